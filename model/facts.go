@@ -14,9 +14,13 @@ type Facts struct {
 	Nodes Coverage
 }
 
-// Fenced reports whether the pod's node is known to be off: tainted out-of-service, or gone.
+// Fenced reports whether the pod's node is known to be off: tainted out-of-service and not Ready,
+// or gone. A node that is Ready again runs pods, whatever taint was left on it.
 func (f Facts) Fenced() bool {
-	return (f.Node != nil && f.Node.OutOfService) || (f.Node == nil && f.Nodes == Complete)
+	if f.Node == nil {
+		return f.Nodes == Complete
+	}
+	return f.Node.OutOfService && !f.Node.Ready.True()
 }
 
 // Coverage says how much of one kind of object was visible.

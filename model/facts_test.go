@@ -25,6 +25,28 @@ func TestWorkload(t *testing.T) {
 	}
 }
 
+func TestFenced(t *testing.T) {
+	node := func(ready string, tainted bool) *Node {
+		return &Node{Ready: Condition{Type: "Ready", Status: ready}, OutOfService: tainted}
+	}
+	for name, c := range map[string]struct {
+		facts Facts
+		want  bool
+	}{
+		"tainted and silent":      {Facts{Node: node("Unknown", true)}, true},
+		"tainted and not ready":   {Facts{Node: node("False", true)}, true},
+		"tainted, but Ready":      {Facts{Node: node("True", true), Nodes: Complete}, false},
+		"silent, but not tainted": {Facts{Node: node("Unknown", false), Nodes: Complete}, false},
+		"gone":                    {Facts{Nodes: Complete}, true},
+		"left out of a dump":      {Facts{Nodes: Sampled}, false},
+		"nodes cannot be read":    {Facts{Nodes: Unseen}, false},
+	} {
+		if got := c.facts.Fenced(); got != c.want {
+			t.Errorf("%s: got %t", name, got)
+		}
+	}
+}
+
 func TestNeverReady(t *testing.T) {
 	started := time.Unix(1e9, 0)
 	for _, c := range []struct {

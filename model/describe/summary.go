@@ -97,7 +97,7 @@ func nextStep(item *board.Item, commands shell) (next, run string) {
 		return "it is a static pod: check its manifest on " + item.Pod.Node, commands.describePod()
 	case item.Probable:
 		return "ask someone who may read nodes to check " + item.Pod.Node, commands.describeNode()
-	case item.Reason == model.NodeLost && item.Facts.Node != nil && item.Facts.Node.OutOfService && !item.Pod.Mirror:
+	case item.Reason == model.NodeLost && item.Facts.Node != nil && item.Facts.Fenced() && !item.Pod.Mirror:
 		return item.Pod.Node + " is marked out-of-service, so the pod can be force-deleted", action(model.ForceDelete)(commands)
 	case item.Queued && item.Cause != "Gated":
 		return "wait: room is being made for it", commands.events()

@@ -14,6 +14,9 @@ import (
 
 const module = "github.com/unstick-k8s/unstick/"
 
+// causes is part of the model's vocabulary: as pure as the model, and open to every layer.
+const causes = "internal/cause"
+
 var layers = map[string]struct{ mayImport, mayNotImport []string }{
 	"main.go":  {mayImport: []string{"cmd"}},
 	"cmd":      {mayImport: []string{"ui", "themes", "internal", "kube", "model"}},
@@ -28,6 +31,9 @@ func TestImportsRunOneWayAndTheModelIsPure(t *testing.T) {
 	checked := 0
 	err := filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
 		layer, _, _ := strings.Cut(filepath.ToSlash(path), "/")
+		if filepath.ToSlash(filepath.Dir(path)) == causes {
+			layer = "model"
+		}
 		rules, ruled := layers[layer]
 		if err != nil || !ruled || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
 			return err
@@ -40,6 +46,9 @@ func TestImportsRunOneWayAndTheModelIsPure(t *testing.T) {
 		for _, spec := range file.Imports {
 			imported, _ := strconv.Unquote(spec.Path.Value)
 			own, isOwn := strings.CutPrefix(imported, module)
+			if own == causes {
+				continue
+			}
 			own, _, _ = strings.Cut(own, "/")
 			banned := slices.ContainsFunc(rules.mayNotImport, func(prefix string) bool { return strings.HasPrefix(imported+"/", prefix) })
 			if banned || (isOwn && own != layer && !slices.Contains(rules.mayImport, own)) {

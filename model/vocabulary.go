@@ -5,6 +5,8 @@ package model
 import (
 	"slices"
 	"strings"
+
+	"github.com/unstick-k8s/unstick/internal/cause"
 )
 
 // APIVersion is the version of every document that unstick prints or reads.
@@ -46,32 +48,7 @@ const (
 type Cause string
 
 // Other is the general cause of most reasons.
-const Other Cause = "Other"
-
-var causesByReason = map[Reason][]Cause{
-	ImagePull: {
-		"NotFound", "Unauthorized", "RateLimited", "Unreachable", "TLS", "PlatformMismatch",
-		"InvalidName", "NeverPull", "Signature", "DiskFull", "Slow", Other,
-	},
-	Config: {"MissingConfigMap", "MissingSecret", "MissingKey", "RunAsNonRoot", Other},
-	Volume: {
-		"MissingConfigMap", "MissingSecret", "MissingKey", "MultiAttach", "AttachFailed",
-		"MountFailed", "DriverMissing", "HostPath", Other,
-	},
-	Sandbox: {"IPExhausted", "Network", "Runtime", Other},
-	Unschedulable: {
-		"InsufficientResources", "Taint", "Affinity", "Topology", "Ports", "MissingPVC",
-		"UnboundPVC", "VolumeAffinity", "NoNodes", "Gated", "NoScheduler", Other,
-	},
-	StartError:  {"Command", "Hook", Other},
-	CrashLoop:   {"OOMKilled", "Exit", "LivenessProbe", "StartupProbe"},
-	NotReady:    {"ReadinessProbe", "StartupProbe", "ReadinessGate", Other},
-	Init:        {"Waiting"},
-	NodeLost:    {"Unreachable", "NotReady", "Gone"},
-	Terminating: {"Finalizer", "KillFailed", Other},
-	Rejected:    {"Device", "Resources", "NodeAffinity", "Evicted", Other},
-	Stalled:     {"Unknown"},
-}
+const Other Cause = cause.Other
 
 // Reasons lists every reason, the usually most harmful first.
 func Reasons() []Reason {
@@ -88,9 +65,9 @@ func Causes(reasons ...Reason) []Cause {
 	}
 	var causes []Cause
 	for _, reason := range reasons {
-		for _, cause := range causesByReason[reason] {
-			if !slices.Contains(causes, cause) {
-				causes = append(causes, cause)
+		for _, entry := range cause.Of(reason) {
+			if name := Cause(entry.Name); !slices.Contains(causes, name) {
+				causes = append(causes, name)
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/yamlfile"
 )
@@ -29,8 +30,8 @@ var states = map[string]state{
 	"StartError":         {reasons: []model.Reason{model.StartError}},
 	"Unknown":            {reasons: []model.Reason{model.NodeLost}},
 	"NodeLost":           {reasons: []model.Reason{model.NodeLost}},
-	"OOMKilled":          {loopCause: "OOMKilled"},
-	"Error":              {loopCause: "Exit"},
+	"OOMKilled":          {loopCause: cause.OOMKilled},
+	"Error":              {loopCause: cause.Exit},
 
 	"ErrImagePull": failedPull, "ImagePullBackOff": failedPull,
 	"InvalidImageName":           {words: []string{"InvalidImageName"}},

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/internal/podcase"
@@ -31,12 +32,11 @@ func everyCause(word string) []*model.Finding {
 func TestEveryCauseHasItsOwnAdvice(t *testing.T) {
 	for _, reason := range model.Reasons() {
 		seen := map[string]bool{}
-		for _, cause := range model.Causes(reason) {
-			advice, found := adviceByCause[reason][cause]
-			if !found || seen[advice.headline] || seen[advice.why] || seen[advice.next] {
-				t.Errorf("%s/%s has no advice of its own", reason, cause)
+		for _, advice := range cause.Of(reason) {
+			if commands[advice.Run] == nil || seen[advice.Headline] || seen[advice.Why] || seen[advice.Next] {
+				t.Errorf("%s/%s has no advice of its own", reason, advice.Name)
 			}
-			seen[advice.headline], seen[advice.why], seen[advice.next] = true, true, true
+			seen[advice.Headline], seen[advice.Why], seen[advice.Next] = true, true, true
 		}
 	}
 	for _, finding := range everyCause("node-1") {
@@ -63,7 +63,7 @@ func TestCommandsSurviveAShell(t *testing.T) {
 		script := `kubectl() { printf '%s\t' "$@"; echo; }; unstick() { kubectl "$@"; }` + "\n"
 		findings := everyCause(word)
 		for _, finding := range findings {
-			script += adviceFor(finding).run(shell{finding, word}) + "\n"
+			script += shell{finding, word}.write(adviceFor(finding).Run) + "\n"
 		}
 		command := exec.Command(sh)
 		command.Stdin = strings.NewReader(script)

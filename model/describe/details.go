@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/diagnose"
@@ -22,7 +23,7 @@ func Details(in board.Inspection, status board.Status, now time.Time) []model.Se
 		item.Related = in.Related
 		head.say("STUCK", stuckFor(item.Finding, now), model.Caution)
 		head.Lines = append(head.Lines, Summary(&item, status, now).Lines...)
-		if item.Cause != "Exit" && item.Cause != "OOMKilled" && !strings.Contains(why(item.Finding, item.Related, now), item.Message) {
+		if item.Cause != cause.Exit && item.Cause != cause.OOMKilled && !strings.Contains(why(item.Finding, item.Related, now), item.Message) {
 			head.say("SAYS", item.Message, model.Plain)
 		}
 	}

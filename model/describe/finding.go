@@ -10,13 +10,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/diagnose"
 )
 
 // Headline names a shared cause in a few words.
 func Headline(finding *model.Finding) string {
-	return fill(adviceFor(finding).headline, finding)
+	return fill(adviceFor(finding).Headline, finding)
 }
 
 // Evidence says what is particular to this pod, for its row. It can be empty.
@@ -31,7 +32,7 @@ func Evidence(finding *model.Finding) string {
 	add(finding.Recovering, "recovering")
 	add(finding.Remembered, "remembered")
 	add(finding.Probable, "probable")
-	add(finding.Queued && finding.Cause != "Gated", "room is coming")
+	add(finding.Queued && finding.Cause != cause.Gated, "room is coming")
 	container := pod.Container(finding.Container)
 	add(container.Init || len(pod.Containers) > 1, finding.Container)
 	switch finding.Reason {

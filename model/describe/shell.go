@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 )
@@ -21,6 +22,36 @@ func shellFor(finding *model.Finding, status board.Status) shell {
 	}
 	return shell{finding, status.Source}
 }
+
+var commands = map[cause.Suggestion]func(shell) string{
+	cause.CrashLog:        shell.crashLog,
+	cause.Delete:          action(model.Delete),
+	cause.DescribeClaims:  shell.describeClaims,
+	cause.DescribeNode:    shell.describeNode,
+	cause.DescribePod:     shell.describePod,
+	cause.EditImage:       shell.editImage,
+	cause.EditWorkload:    shell.editWorkload,
+	cause.Events:          shell.events,
+	cause.ForceDelete:     action(model.ForceDelete),
+	cause.Keys:            shell.keys,
+	cause.ListAttachments: listCluster("volumeattachments"),
+	cause.ListClaims:      list("pvc"),
+	cause.ListConfigMaps:  list("configmaps"),
+	cause.ListLeases:      listCluster("leases", "-A"),
+	cause.ListNodes:       listCluster("nodes"),
+	cause.ListSecrets:     list("secrets"),
+	cause.Log:             shell.log,
+	cause.NodeLabels:      listCluster("nodes", "--show-labels"),
+	cause.NodePlatforms:   shell.nodePlatforms,
+	cause.NodeRoom:        shell.nodeRoom,
+	cause.NodeTaints:      shell.nodeTaints,
+	cause.NodeZones:       listCluster("nodes", "-L", "topology.kubernetes.io/zone"),
+	cause.PodsOnNode:      shell.podsOnNode,
+	cause.PullSecrets:     shell.pullSecrets,
+	cause.RemoveFinalizer: action(model.RemoveFinalizer),
+}
+
+func (s shell) write(command cause.Suggestion) string { return commands[command](s) }
 
 func flag(name, value string) []string {
 	if value == "" {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 )
@@ -26,13 +27,13 @@ func Summary(item *board.Item, status board.Status, now time.Time) model.Section
 }
 
 func why(finding *model.Finding, related model.Related, now time.Time) string {
-	sentence := fill(adviceFor(finding).why, finding)
+	sentence := fill(adviceFor(finding).Why, finding)
 	var more string
 	switch pod := finding.Pod; {
 	case finding.Reason == model.NodeLost:
 		if finding.Probable {
 			sentence = pod.Node + " has probably stopped reporting, to judge by this pod alone"
-		} else if finding.Cause == "Unreachable" {
+		} else if finding.Cause == cause.Unreachable {
 			sentence += " " + ago(finding.Since, now)
 		}
 		more = when(pod.Deleting() && now.After(pod.Deleted), "deletion is "+age(pod.Deleted, now)+" overdue")
@@ -40,9 +41,9 @@ func why(finding *model.Finding, related model.Related, now time.Time) string {
 		more = "last log: " + model.Bound(related.LastLog, 300)
 	case finding.Reason == model.ImagePull && finding.Recovering:
 		more = "a new pull is under way"
-	case finding.Cause == "MultiAttach":
+	case finding.Cause == cause.MultiAttach:
 		more = when(holders(related.Claims) != "", "held by "+holders(related.Claims))
-	case finding.Cause == "UnboundPVC":
+	case finding.Cause == cause.UnboundPVC:
 		more = newestClaimEvent(related.Claims)
 	}
 	return join("; ", when(finding.Recovering && finding.Reason != model.ImagePull, "Ready for now"), sentence, more,
@@ -76,7 +77,7 @@ func risk(item *board.Item) string {
 	workload := pod.Workload()
 	user, _ := pod.Notebook()
 	var mayRun string
-	if (item.Reason == model.NodeLost || item.Cause == "KillFailed") && !pod.Finished() && !item.Facts.Fenced() {
+	if (item.Reason == model.NodeLost || item.Cause == cause.KillFailed) && !pod.Finished() && !item.Facts.Fenced() {
 		mayRun = "its process may still run"
 		if pod.Owner.Kind == "StatefulSet" {
 			mayRun += ": a force delete can start a second " + pod.Name
@@ -93,16 +94,16 @@ func risk(item *board.Item) string {
 func nextStep(item *board.Item, commands shell) (next, run string) {
 	advice := adviceFor(item.Finding)
 	switch {
-	case item.Pod.Mirror && (item.Reason == model.Rejected || item.Reason == model.Terminating || item.Cause == "Gone"):
+	case item.Pod.Mirror && (item.Reason == model.Rejected || item.Reason == model.Terminating || item.Cause == cause.Gone):
 		return "it is a static pod: check its manifest on " + item.Pod.Node, commands.describePod()
 	case item.Probable:
 		return "ask someone who may read nodes to check " + item.Pod.Node, commands.describeNode()
 	case item.Reason == model.NodeLost && item.Facts.Node != nil && item.Facts.Fenced() && !item.Pod.Mirror:
 		return item.Pod.Node + " is marked out-of-service, so the pod can be force-deleted", action(model.ForceDelete)(commands)
-	case item.Queued && item.Cause != "Gated":
+	case item.Queued && item.Cause != cause.Gated:
 		return "wait: room is being made for it", commands.events()
 	}
-	return fill(advice.next, item.Finding), advice.run(commands)
+	return fill(advice.Next, item.Finding), commands.write(advice.Run)
 }
 
 func heals(finding *model.Finding) string {
@@ -111,10 +112,10 @@ func heals(finding *model.Finding) string {
 		return "perhaps now: the registry has not refused the latest pull"
 	case finding.Recovering:
 		return "it may have: the loop is over after 10m Ready"
-	case finding.Queued && finding.Cause != "Gated":
+	case finding.Queued && finding.Cause != cause.Gated:
 		return "probably, once its node is ready or free"
 	}
-	return adviceFor(finding).heals
+	return adviceFor(finding).Heals
 }
 
 func note(pod *model.Pod, now time.Time) string {

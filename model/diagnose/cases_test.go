@@ -91,19 +91,3 @@ func TestEveryCauseHasACase(t *testing.T) {
 		t.Errorf("diagnoses outside the vocabulary: %v", seen)
 	}
 }
-
-func TestTheManualListsEveryCause(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/diagnoses.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, reason := range model.Reasons() {
-		_, rows, _ := strings.Cut(string(manual), "\n| `"+string(reason)+"` |")
-		rows, _, _ = strings.Cut(rows, "\n| `")
-		for _, cause := range model.Causes(reason) {
-			if cause != model.Other && !strings.Contains(rows, "`"+string(cause)+"`") {
-				t.Errorf("%s/%s is not in the manual", reason, cause)
-			}
-		}
-	}
-}

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"strings"
 
+	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -18,7 +19,7 @@ func (e *exam) refusedContainer() *model.Finding {
 			// These alternate with CrashLoopBackOff, so they share a loop's clock.
 		case "CreateContainerConfigError":
 			finding := e.refusal(model.Config, container)
-			if finding.Cause != model.Other && finding.Cause != "RunAsNonRoot" {
+			if finding.Cause != model.Other && finding.Cause != cause.RunAsNonRoot {
 				finding.Subject = firstGroup(missingObject, finding.Message) + firstGroup(keyHolder, finding.Message)
 			}
 			return finding

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -157,7 +158,7 @@ func (e *exam) stillApplies(event model.Event, finding *model.Finding) bool {
 	case isSandboxFailure(event):
 		return finding.Reason == model.Sandbox
 	case isPullFailure(event):
-		return finding.Reason == model.ImagePull && finding.Cause != "Slow"
+		return finding.Reason == model.ImagePull && finding.Cause != cause.Slow
 	case event.Container != "" && event.Container != finding.Container:
 		return !e.Pod.Container(event.Container).Ready
 	}

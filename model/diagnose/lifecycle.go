@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -18,18 +19,18 @@ func (e *exam) rejected() *model.Finding {
 	finding := &model.Finding{Reason: model.Rejected, Cause: model.Other, Message: pod.Message}
 	switch {
 	case pod.Reason == "Evicted":
-		finding.Cause = "Evicted"
+		finding.Cause = cause.Evicted
 	case pod.Reason == "NodeAffinity" || pod.Reason == "MatchNodeSelector":
-		finding.Cause = "NodeAffinity"
+		finding.Cause = cause.NodeAffinity
 	case strings.HasPrefix(pod.Reason, "OutOf"):
-		finding.Cause = "Resources"
+		finding.Cause = cause.Resources
 	case pod.Reason == "UnexpectedAdmissionError":
 		finding.Cause = refine(model.Rejected, pod.Message)
 	case slices.Contains([]string{"Terminated", "NodeShutdown", "Shutdown", "Preempting"}, pod.Reason):
 	case !strings.HasPrefix(pod.Message, "Pod was rejected") && e.anyContainer(hasRun):
 		return nil
 	}
-	if finding.Cause == "Device" {
+	if finding.Cause == cause.Device {
 		finding.Subject = pod.Node
 	}
 	finding.Since = model.Latest(e.onNodeSince(), e.heldSince("DisruptionTarget"))
@@ -58,7 +59,7 @@ func (e *exam) nodeLost() *model.Finding {
 	if pod.Node == "" {
 		return nil
 	}
-	finding := &model.Finding{Reason: model.NodeLost, Cause: "Unreachable", Subject: pod.Node}
+	finding := &model.Finding{Reason: model.NodeLost, Cause: cause.Unreachable, Subject: pod.Node}
 	markedAt := e.markedUnreadyAt()
 	switch {
 	case e.Node.Lost():
@@ -68,12 +69,12 @@ func (e *exam) nodeLost() *model.Finding {
 			finding.Since, finding.Estimated = markedAt, true
 		}
 		if e.Node.Ready.Status == "False" {
-			finding.Cause = "NotReady"
+			finding.Cause = cause.NotReady
 			// Every node is NotReady for a moment while it joins.
 			finding.Waiting = e.Node.Ready.Since.Sub(e.Node.Created) < time.Minute
 		}
 	case e.Node == nil && e.nodeIsGone(markedAt):
-		finding.Cause, finding.Message = "Gone", fmt.Sprintf("node %s no longer exists", pod.Node)
+		finding.Cause, finding.Message = cause.Gone, fmt.Sprintf("node %s no longer exists", pod.Node)
 		finding.Since = model.Latest(markedAt, e.heldSince("DisruptionTarget"), e.deletionRequestedAt())
 		// The news of a pod can outrun the news of its fresh node.
 		finding.Waiting = finding.Since.IsZero()
@@ -134,10 +135,10 @@ func (e *exam) terminating() *model.Finding {
 	kubeletDone := pod.Grace == 0 || (!e.anyContainer(isRunning) && len(failedKills) == 0)
 	switch {
 	case len(pod.Finalizers) > 0 && kubeletDone:
-		finding.Cause, finding.Subject = "Finalizer", pod.Finalizers[0]
+		finding.Cause, finding.Subject = cause.Finalizer, pod.Finalizers[0]
 		finding.Message = "waiting for finalizers: " + strings.Join(pod.Finalizers, ", ")
 	case len(failedKills) > 0:
-		finding.Cause, finding.Subject, finding.Message = "KillFailed", pod.Node, text(failedKills.newest())
+		finding.Cause, finding.Subject, finding.Message = cause.KillFailed, pod.Node, text(failedKills.newest())
 	default:
 		finding.Message = "the grace period is over, and the kubelet has not confirmed that the pod has stopped"
 	}

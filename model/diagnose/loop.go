@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -108,21 +109,21 @@ func (e *exam) explainLoop(finding *model.Finding, container model.Container) {
 	}
 	probe, probeMessage := killedByProbe(events, exit)
 
-	finding.Cause, finding.Message = "Exit", describeExit(exit)
+	finding.Cause, finding.Message = cause.Exit, describeExit(exit)
 	switch {
 	case strings.HasPrefix(container.State.Reason, "PostStartHookError"):
-		finding.Reason, finding.Cause = model.StartError, "Hook"
+		finding.Reason, finding.Cause = model.StartError, cause.Hook
 		finding.Message = strings.TrimSuffix(container.State.Reason+": "+container.State.Message, ": ")
 	case container.State.Reason == "RunContainerError":
 		finding.Reason, finding.Message = model.StartError, container.State.Message
 		finding.Cause = refine(model.StartError, finding.Message)
 	case exit.Reason == "OOMKilled":
-		finding.Cause = "OOMKilled"
+		finding.Cause = cause.OOMKilled
 	case exit.NeverStarted():
 		finding.Reason, finding.Message = model.StartError, exit.Message
 		finding.Cause = refine(model.StartError, finding.Message)
 	case len(hooks) > 0 && explainsExit(hooks, exit) && !hooks.newest().Last.Before(events.where(isProbeKill).newest().Last):
-		finding.Reason, finding.Cause, finding.Message = model.StartError, "Hook", text(hooks.newest())
+		finding.Reason, finding.Cause, finding.Message = model.StartError, cause.Hook, text(hooks.newest())
 	case probe != "":
 		finding.Cause, finding.Message = probe, probeMessage
 	}
@@ -155,7 +156,7 @@ func explainsExit(kills series, exit model.State) bool {
 	return signalled(exit) || kills.count() > 2 || !kills.newest().Last.Before(exit.Started)
 }
 
-func killedByProbe(events series, exit model.State) (cause model.Cause, message string) {
+func killedByProbe(events series, exit model.State) (probe model.Cause, message string) {
 	if !exit.Started.IsZero() && runLength(exit) == 0 {
 		return "", ""
 	}
@@ -171,12 +172,12 @@ func killedByProbe(events series, exit model.State) (cause model.Cause, message 
 	default:
 		return "", ""
 	}
-	kind := "Liveness"
+	probe, kind := model.Cause(cause.LivenessProbe), "Liveness"
 	if strings.HasPrefix(text(witness), "Startup") || strings.Contains(witness.Message, "failed startup probe") {
-		kind = "Startup"
+		probe, kind = cause.StartupProbe, "Startup"
 	}
 	if own := failures.where(func(event model.Event) bool { return strings.HasPrefix(text(event), kind) }); len(own) > 0 {
 		witness = own.newest()
 	}
-	return model.Cause(kind + "Probe"), text(witness)
+	return probe, text(witness)
 }

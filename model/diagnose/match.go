@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -81,15 +82,15 @@ func pullCause(message, image string) model.Cause {
 		}
 		return refine(model.ImagePull, withoutImage(message, image))
 	}
-	if cause := read(message); cause != "Unauthorized" {
-		return cause
+	if found := read(message); found != cause.Unauthorized {
+		return found
 	}
 	for attempt := range strings.SplitSeq(nextAttempt.ReplaceAllString(message, "\x00$1"), "\x00") {
-		if cause := read(attempt); cause != "Unauthorized" {
-			return cause
+		if found := read(attempt); found != cause.Unauthorized {
+			return found
 		}
 	}
-	return "Unauthorized"
+	return cause.Unauthorized
 }
 
 // withoutImage removes the image's name and tag.

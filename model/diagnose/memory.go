@@ -3,6 +3,7 @@ package diagnose
 import (
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -67,7 +68,7 @@ func sameEpisode(previous, finding *model.Finding) bool {
 	}
 	switch finding.Reason {
 	case model.ImagePull:
-		return previous.Subject == finding.Subject && (previous.Cause == "Slow") == (finding.Cause == "Slow")
+		return previous.Subject == finding.Subject && (previous.Cause == cause.Slow) == (finding.Cause == cause.Slow)
 	case model.Config:
 		return previous.Subject == finding.Subject && previous.Cause == finding.Cause
 	case model.Unschedulable:
@@ -75,14 +76,14 @@ func sameEpisode(previous, finding *model.Finding) bool {
 	case model.Volume, model.Sandbox, model.CrashLoop, model.StartError:
 		return true
 	case model.NodeLost:
-		return finding.Cause == "Gone"
+		return finding.Cause == cause.Gone
 	}
 	// The other clocks come from the pod's own timestamps, which do not expire.
 	return finding.Estimated
 }
 
 func queuing(finding *model.Finding) bool {
-	return finding.Cause == "Gated" || finding.Cause == "NoScheduler"
+	return finding.Cause == cause.Gated || finding.Cause == cause.NoScheduler
 }
 
 // evidenceExpired reports whether the finding is vaguer than the previous one only because
@@ -98,9 +99,9 @@ func (e *exam) evidenceExpired(previous, finding *model.Finding) bool {
 	case model.Config:
 		return hidden
 	case model.Unschedulable:
-		return previous.Cause == "Gated" && len(previous.Pod.Gates) == 0 && finding.Cause == "NoScheduler"
+		return previous.Cause == cause.Gated && len(previous.Pod.Gates) == 0 && finding.Cause == cause.NoScheduler
 	case model.Terminating:
-		return previous.Cause == "KillFailed" && finding.Reason == model.Terminating && finding.Cause == model.Other
+		return previous.Cause == cause.KillFailed && finding.Reason == model.Terminating && finding.Cause == model.Other
 	case model.NodeLost:
 		return previous.Probable && e.Node == nil && finding.Reason != model.NodeLost && previous.Pod.ResourceVersion == e.Pod.ResourceVersion &&
 			len(e.find(previous.Since, func(event model.Event) bool { return event.Source == "kubelet" })) == 0
@@ -111,26 +112,26 @@ func (e *exam) evidenceExpired(previous, finding *model.Finding) bool {
 		}
 		// An attachment comes before a failed mount, so it is no sign that this has passed.
 		return finding.Reason == previous.Reason && finding.Cause == model.Other && previous.Cause != model.Other &&
-			isVagueMountFailure(finding.Message) && (!attached || previous.Cause == "MountFailed")
+			isVagueMountFailure(finding.Message) && (!attached || previous.Cause == cause.MountFailed)
 	case model.ImagePull:
 		if hidden {
-			return previous.Cause != "Slow"
+			return previous.Cause != cause.Slow
 		}
 		if finding.Reason == model.Stalled {
 			// Events alone tell of a slow pull, and of a failed one until the status catches up.
 			// An error that leaves the status is another matter: that may be progress.
-			byEvent := previous.Cause == "Slow" || container.State == previous.Pod.Container(previous.Container).State
+			byEvent := previous.Cause == cause.Slow || container.State == previous.Pod.Container(previous.Container).State
 			return byEvent && container.State.Stage == model.Waiting && len(e.find(previous.Since, reasonIs("Pulled"))) == 0
 		}
-		if finding.Cause == "Slow" && finding.Container == container.Name {
-			return previous.Cause != "Slow" && finding.Since.Before(previous.LastAttempt.Add(time.Second))
+		if finding.Cause == cause.Slow && finding.Container == container.Name {
+			return previous.Cause != cause.Slow && finding.Since.Before(previous.LastAttempt.Add(time.Second))
 		}
 		return sameEpisode(previous, finding) && finding.Cause == model.Other && previous.Cause != model.Other &&
 			isBareBackOff(finding.Message)
 	case model.CrashLoop, model.StartError:
 		// A probe's or a hook's kill is known from events alone, and looks like any other exit.
-		byEvent := previous.Cause == "LivenessProbe" || previous.Cause == "StartupProbe" || previous.Cause == "Hook"
-		return byEvent && finding.Cause == "Exit" && previous.Container == finding.Container &&
+		byEvent := previous.Cause == cause.LivenessProbe || previous.Cause == cause.StartupProbe || previous.Cause == cause.Hook
+		return byEvent && finding.Cause == cause.Exit && previous.Container == finding.Container &&
 			previous.Pod.Container(previous.Container).LastExit().ExitCode == e.Pod.Container(finding.Container).LastExit().ExitCode &&
 			len(e.find(e.Pod.Created, reasonIs("Killing", "FailedPostStartHook"))) == 0
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -13,10 +14,10 @@ var pullReasons = map[string]model.Cause{
 	"ErrImagePull":              "",
 	"ImagePullBackOff":          "",
 	"ImageInspectError":         "",
-	"InvalidImageName":          "InvalidName",
-	"ErrImageNeverPull":         "NeverPull",
-	"RegistryUnavailable":       "Unreachable",
-	"SignatureValidationFailed": "Signature",
+	"InvalidImageName":          cause.InvalidName,
+	"ErrImageNeverPull":         cause.NeverPull,
+	"RegistryUnavailable":       cause.Unreachable,
+	"SignatureValidationFailed": cause.Signature,
 }
 
 // quotedImage finds the image in the kubelet's own words, which spell it as the pod does.
@@ -85,8 +86,8 @@ func (e *exam) failedPull(container model.Container) *model.Finding {
 		Reason: model.ImagePull, Container: container.Name, Subject: container.Image,
 		Attempts: attempts.count(), LastAttempt: attempts.newest().Last,
 	}
-	if cause, stated := pullReasons[container.State.Reason]; stated && !e.errorIsOutdated(container) {
-		finding.Cause, finding.Message = cause, container.State.Message
+	if named, stated := pullReasons[container.State.Reason]; stated && !e.errorIsOutdated(container) {
+		finding.Cause, finding.Message = named, container.State.Message
 	}
 	if isBareBackOff(finding.Message) && len(attempts) > 0 {
 		finding.Message = text(attempts.newest())
@@ -104,7 +105,7 @@ func (e *exam) failedPull(container model.Container) *model.Finding {
 		// The event's count includes an earlier episode.
 		finding.Attempts = min(finding.Attempts, attemptsWithin(finding.LastAttempt.Sub(finding.Since), 0))
 	}
-	finding.Recovering = (finding.Cause == "NotFound" || finding.Cause == "Unauthorized") && e.retryIsUnderWay(events)
+	finding.Recovering = (finding.Cause == cause.NotFound || finding.Cause == cause.Unauthorized) && e.retryIsUnderWay(events)
 	return finding
 }
 
@@ -138,7 +139,7 @@ func (e *exam) pulling(container model.Container) *model.Finding {
 		return nil
 	}
 	return &model.Finding{
-		Reason: model.ImagePull, Cause: "Slow", Container: container.Name, Subject: container.Image,
+		Reason: model.ImagePull, Cause: cause.Slow, Container: container.Name, Subject: container.Image,
 		Message: text(pull), Since: model.Latest(pull.Last, floor), Waiting: true,
 	}
 }

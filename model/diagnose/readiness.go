@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -34,7 +35,7 @@ func (e *exam) notReady() (finding *model.Finding, whyNot string) {
 		return nil, "it is unready only because a container has completed"
 	case len(gates) > 0:
 		return &model.Finding{
-			Reason: model.NotReady, Cause: "ReadinessGate", Waiting: true,
+			Reason: model.NotReady, Cause: cause.ReadinessGate, Waiting: true,
 			Since:   model.Latest(ready.Since, e.heldSince("ContainersReady")),
 			Message: "waiting for readiness gates: " + strings.Join(gates, ", "),
 		}, ""
@@ -95,9 +96,9 @@ func (e *exam) unreadyContainer(container model.Container) *model.Finding {
 	startup, readiness := e.probeFailures(container, "Startup"), e.probeFailures(container, "Readiness")
 	switch {
 	case !container.Started && len(readiness) == 0 && (container.StartupProbe || len(startup) > 0):
-		finding.Cause, finding.Message = "StartupProbe", text(startup.newest())
+		finding.Cause, finding.Message = cause.StartupProbe, text(startup.newest())
 	case container.ReadinessProbe || len(readiness) > 0:
-		finding.Cause, finding.Message = "ReadinessProbe", text(readiness.newest())
+		finding.Cause, finding.Message = cause.ReadinessProbe, text(readiness.newest())
 	}
 	if finding.Message == "" {
 		finding.Message = "container " + container.Name + " is running, but not ready"

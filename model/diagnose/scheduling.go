@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -17,21 +18,21 @@ func (e *exam) unschedulable() *model.Finding {
 	finding := &model.Finding{Reason: model.Unschedulable, Since: pod.Created, Message: scheduled.Message}
 	switch {
 	case len(pod.Gates) > 0:
-		finding.Cause, finding.Waiting, finding.Queued = "Gated", true, true
+		finding.Cause, finding.Waiting, finding.Queued = cause.Gated, true, true
 		finding.Message = "held by scheduling gates: " + strings.Join(pod.Gates, ", ")
 		return finding
 	case scheduled.Reason == "SchedulingGated":
 		// The gates are off, and no scheduler has looked yet. When that happened is not recorded.
-		finding.Cause, finding.Waiting, finding.Queued = "Gated", true, true
+		finding.Cause, finding.Waiting, finding.Queued = cause.Gated, true, true
 		return finding
 	case scheduled.Status == "" && len(failures) == 0:
 		if queued := e.find(pod.Created, reasonIs("Scheduling")); len(queued) > 0 {
 			// YuniKorn announces a pod that it queues, and sets no condition until its turn comes.
-			finding.Cause, finding.Waiting, finding.Queued = "Gated", true, true
+			finding.Cause, finding.Waiting, finding.Queued = cause.Gated, true, true
 			finding.Message = text(queued.newest())
 			return finding
 		}
-		finding.Cause, finding.Waiting = "NoScheduler", true
+		finding.Cause, finding.Waiting = cause.NoScheduler, true
 		finding.Message = "no scheduler has reported on this pod; it asks for " + pod.Scheduler
 		return finding
 	}
@@ -45,7 +46,7 @@ func (e *exam) unschedulable() *model.Finding {
 		// Lifting a gate moves no timestamp, and time spent queued is not time spent failing.
 		failures.date(finding, finding.Since, time.Time{})
 	}
-	if finding.Cause == "MissingPVC" || finding.Cause == "UnboundPVC" || finding.Cause == "VolumeAffinity" {
+	if finding.Cause == cause.MissingPVC || finding.Cause == cause.UnboundPVC || finding.Cause == cause.VolumeAffinity {
 		finding.Subject = firstGroup(claimName, finding.Message)
 		if finding.Subject == "" {
 			finding.Subject = strings.Join(pod.Claims, ",")
@@ -59,7 +60,7 @@ func (e *exam) unschedulable() *model.Finding {
 // wasGated reports whether a watcher saw the pod's gates, or has since dated it later than its condition.
 func (e *exam) wasGated(conditionSince time.Time) bool {
 	previous := e.memory.Previous
-	return previous != nil && previous.Reason == model.Unschedulable && (previous.Cause == "Gated" || previous.Since.After(conditionSince))
+	return previous != nil && previous.Reason == model.Unschedulable && (previous.Cause == cause.Gated || previous.Since.After(conditionSince))
 }
 
 // scaleUpWindow is how long an autoscaler waits for a node by default before it gives up.
@@ -113,28 +114,28 @@ func Refusals(message string) []Refusal {
 // that it fails, so the latest one in a message is what the best-fitting nodes lack.
 // Unknown wording is taken to come after the filters that merely pick a node pool.
 var filterOrder = []model.Cause{
-	"Taint", "Affinity", model.Other, "Ports", "InsufficientResources",
-	"VolumeAffinity", "UnboundPVC", "MissingPVC", "Topology", podAffinity,
+	cause.Taint, cause.Affinity, model.Other, cause.Ports, cause.InsufficientResources,
+	cause.VolumeAffinity, cause.UnboundPVC, cause.MissingPVC, cause.Topology, podAffinity,
 }
 
 // podAffinity is reported as Affinity, though its filter runs last.
 const podAffinity model.Cause = "PodAffinity"
 
 func schedulingCause(message string) model.Cause {
-	cause := refine(model.Unschedulable, message)
-	if refusals := Refusals(message); len(refusals) > 0 && cause != "NoNodes" {
-		cause = filterOrder[0]
+	found := refine(model.Unschedulable, message)
+	if refusals := Refusals(message); len(refusals) > 0 && found != cause.NoNodes {
+		found = filterOrder[0]
 		for _, refusal := range refusals {
 			next := refine(model.Unschedulable, refusal.Text)
-			if slices.Index(filterOrder, next) > slices.Index(filterOrder, cause) {
-				cause = next
+			if slices.Index(filterOrder, next) > slices.Index(filterOrder, found) {
+				found = next
 			}
 		}
 	}
-	if cause == podAffinity {
-		return "Affinity"
+	if found == podAffinity {
+		return cause.Affinity
 	}
-	return cause
+	return found
 }
 
 func firstGroup(pattern *regexp.Regexp, message string) string {

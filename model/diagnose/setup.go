@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -85,9 +86,9 @@ func explainBy(reason model.Reason, failures series, floor time.Time) *model.Fin
 	if finding.Cause == model.Other {
 		switch chosen.Reason {
 		case "FailedAttachVolume":
-			finding.Cause = "AttachFailed"
+			finding.Cause = cause.AttachFailed
 		case "NetworkNotReady":
-			finding.Cause = "Network"
+			finding.Cause = cause.Network
 		}
 	}
 	failures.date(finding, floor, time.Time{})
@@ -102,11 +103,11 @@ var (
 
 func (e *exam) volumeSubject(finding *model.Finding) string {
 	switch finding.Cause {
-	case "MissingSecret", "MissingConfigMap":
+	case cause.MissingSecret, cause.MissingConfigMap:
 		return firstGroup(missingObject, finding.Message)
-	case "DriverMissing":
+	case cause.DriverMissing:
 		return firstGroup(driverName, finding.Message)
-	case "MultiAttach", "AttachFailed":
+	case cause.MultiAttach, cause.AttachFailed:
 		return strings.Join(e.Pod.Claims, ",")
 	}
 	return ""
@@ -127,7 +128,7 @@ func (e *exam) starting() *model.Finding {
 		case container.Init && isRunning(container) && !e.Pod.Condition("Initialized").True():
 			if !container.Sidecar || (!container.Started && len(e.probeFailures(container, "Startup")) == 0) {
 				return &model.Finding{
-					Reason: model.Init, Cause: "Waiting", Container: container.Name, Waiting: true,
+					Reason: model.Init, Cause: cause.Waiting, Container: container.Name, Waiting: true,
 					Since:   container.State.Started,
 					Message: "init container " + container.Name + " is still running",
 				}
@@ -145,7 +146,7 @@ func (e *exam) starting() *model.Finding {
 func (e *exam) stalled(container model.Container) *model.Finding {
 	_, floor := e.pullEvents(container)
 	finding := &model.Finding{
-		Reason: model.Stalled, Cause: "Unknown", Container: container.Name, Waiting: true,
+		Reason: model.Stalled, Cause: cause.Unknown, Container: container.Name, Waiting: true,
 		Since:   model.Latest(floor, e.progressAt()),
 		Message: "the container has not started, and nothing says why",
 	}

@@ -1,0 +1,94 @@
+package cause
+
+var startErrorCauses = []Entry{
+	{
+		Name: Command, Meaning: "The command is missing or cannot be run",
+		Headline: "command cannot run", Why: "{container} cannot run: {message}",
+		Heals: never,
+		Next:  "correct the command, or use an image that has it", Run: EditWorkload,
+	},
+	{
+		Name: Hook, Meaning: "The pod's own postStart hook fails",
+		Headline: "postStart hook fails", Why: "the postStart hook of {container} fails, so it is killed",
+		Heals: "only if what the hook needs comes up",
+		Next:  "read the hook's error, and correct the hook", Run: Events,
+	},
+	{
+		Name:     Other,
+		Headline: "cannot start", Why: "{container} cannot be started: {message}",
+		Heals: unsure,
+		Next:  "correct what the message names", Run: DescribePod,
+	},
+}
+
+var crashLoopCauses = []Entry{
+	{
+		Name: OOMKilled, Meaning: "It runs out of memory",
+		Headline: "out of memory {limit}", Why: "{container} keeps running out of memory {limit}",
+		Heals: "no, unless its load drops",
+		Next:  "raise its memory limit, or make it use less", Run: EditWorkload,
+	},
+	{
+		Name: Exit, Meaning: "It exits by itself, with any code",
+		Headline: "keeps exiting", Why: "{container} keeps exiting: {exit}",
+		Heals: "only if it waits for something that comes up",
+		Next:  "read the log of its last run", Run: CrashLog,
+	},
+	{
+		Name: LivenessProbe, Meaning: "The kubelet keeps killing it for its liveness probe",
+		Headline: "killed by liveness probe", Why: "the kubelet keeps killing {container}: {message}",
+		Heals: "only if what slows it down passes",
+		Next:  "read its last log; then check the probe's port, path and timeout", Run: CrashLog,
+	},
+	{
+		Name: StartupProbe, Meaning: "The kubelet keeps killing it for its startup probe",
+		Headline: "killed by startup probe", Why: "{container} is killed before it is up: {message}",
+		Heals: "only if it starts faster next time",
+		Next:  "read its last log; if it is merely slow, raise failureThreshold", Run: CrashLog,
+	},
+}
+
+var notReadyCauses = []Entry{
+	{
+		Name: ReadinessProbe, Meaning: "It runs, and its readiness probe fails",
+		Headline: "readiness probe fails", Why: "it gets no traffic: {message}",
+		Heals: "yes, as soon as the probe passes",
+		Next:  "read its log; then check the probe and what it depends on", Run: Log,
+	},
+	{
+		Name: StartupProbe, Meaning: "It runs, and its startup probe has not passed",
+		Headline: "startup probe not passed", Why: "{container} has not finished starting: {message}",
+		Heals: "perhaps: it is restarted if the probe runs out",
+		Next:  "read its log to see what it waits for", Run: Log,
+	},
+	{
+		Name: ReadinessGate, Meaning: "Its containers are ready, and a gate is not",
+		Headline: "readiness gate closed", Why: "its containers are ready, but it is {message}",
+		Heals: "yes, when the gate's controller opens it",
+		Next:  "check the controller that sets that condition, often a load balancer's", Run: DescribePod,
+	},
+	{
+		Name:     Other,
+		Headline: "not ready", Why: "{message}",
+		Heals: "perhaps",
+		Next:  "check its containers and conditions", Run: DescribePod,
+	},
+}
+
+var initCauses = []Entry{
+	{
+		Name: Waiting, Meaning: "An init container is still running",
+		Headline: "init not finished", Why: "init {container} is still running, and the rest wait for it",
+		Heals: "yes, if what it waits for comes up",
+		Next:  "read its log to see what it waits for", Run: Log,
+	},
+}
+
+var stalledCauses = []Entry{
+	{
+		Name: Unknown, Meaning: "It has a node, does not start, and nothing says why",
+		Headline: "not starting, cause unknown", Why: "{message}",
+		Heals: "unknown: the cause's events may have expired",
+		Next:  "read its events, then the kubelet's log on {node}", Run: DescribePod,
+	},
+}

@@ -1,0 +1,76 @@
+package cause
+
+var unschedulableCauses = []Entry{
+	{
+		Name: InsufficientResources, Meaning: "Too little CPU, memory, GPUs, or pod or volume slots",
+		Headline: "not enough {lacking}", Why: "no node that it may use has enough free {lacking}",
+		Heals: "yes, when pods end or a large enough node joins",
+		Next:  "lower its requests, or add a node that fits them", Run: NodeRoom,
+	},
+	{
+		Name: Taint, Meaning: "Every node is tainted or cordoned",
+		Headline: "nodes tainted or cordoned", Why: "every node is cordoned, or has a taint that it does not tolerate",
+		Heals: "only if a taint or cordon is lifted",
+		Next:  "add a toleration, or lift the taint or cordon", Run: NodeTaints,
+	},
+	{
+		Name: Affinity, Meaning: "No node satisfies a selector or an affinity",
+		Headline: "no node matches", Why: "no node that it may use satisfies its node selector or affinity",
+		Heals: "only if a matching node or pod appears",
+		Next:  "compare its selector and affinity with the nodes' labels", Run: NodeLabels,
+	},
+	{
+		Name: Topology, Meaning: "No node satisfies a spread constraint",
+		Headline: "cannot be spread", Why: "every free node would break its topology spread constraints",
+		Heals: "yes, when the emptiest zone or node has room",
+		Next:  "add room where it has fewest pods, or relax the constraint", Run: NodeZones,
+	},
+	{
+		Name: Ports, Meaning: "Its host port is taken",
+		Headline: "host port taken", Why: "its host port is taken on every node that it may use",
+		Heals: "only when a pod frees the port",
+		Next:  "drop the hostPort, or run at most one such pod per node", Run: EditWorkload,
+	},
+	{
+		Name: MissingPVC, Meaning: "A claim is absent",
+		Headline: "no claim {subject}", Why: "claim {subject} does not exist, or is being deleted",
+		Heals: "yes, as soon as the claim exists",
+		Next:  "create the claim, or correct its name", Run: ListClaims,
+	},
+	{
+		Name: UnboundPVC, Meaning: "A claim has no volume",
+		Headline: "claim unbound: {subject}", Why: "claim {subject} has no volume",
+		Heals: "only if a volume is provisioned for it",
+		Next:  "check the claim's storage class and its provisioner", Run: DescribeClaims,
+	},
+	{
+		Name: VolumeAffinity, Meaning: "A claim's volume is where the pod cannot go",
+		Headline: "volume elsewhere: {subject}", Why: "the volume of claim {subject} is tied to a zone or node that it cannot use",
+		Heals: "only if a node becomes usable there",
+		Next:  "add or free a node where the volume is", Run: DescribeClaims,
+	},
+	{
+		Name: NoNodes, Meaning: "The cluster has none",
+		Headline: "no nodes", Why: "the scheduler sees no node at all",
+		Heals: "yes, when a node joins",
+		Next:  "add a node, or find out why none has joined", Run: ListNodes,
+	},
+	{
+		Name: Gated, Meaning: "A scheduling gate or YuniKorn's queue holds it",
+		Headline: "gated", Why: "it is held back on purpose by {gates}",
+		Heals: "yes, when its queue or controller lifts the gate",
+		Next:  "check the queue or controller that owns the gate", Run: DescribePod,
+	},
+	{
+		Name: NoScheduler, Meaning: "No scheduler has reported on it",
+		Headline: "no scheduler {scheduler}", Why: "scheduler {scheduler} has not looked at it",
+		Heals: "only if that scheduler runs and takes it on",
+		Next:  "start that scheduler, or correct schedulerName", Run: ListLeases,
+	},
+	{
+		Name:     Other,
+		Headline: "cannot be scheduled", Why: "the scheduler refuses it: {message}",
+		Heals: unsure,
+		Next:  "read the scheduler's reasons", Run: Events,
+	},
+}

@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/client-go/kubernetes"
@@ -51,8 +52,10 @@ type Client struct {
 	timeout   time.Duration
 	namespace string
 
-	rights sync.Map // of namespaceRights, by namespace
-	who    func() string
+	rights sync.Map // of cachedGrant, by grantKey
+	// userName is the API server's name for the user once it has said, and configuredUser the kubeconfig's.
+	userName       atomic.Pointer[string]
+	configuredUser string
 }
 
 // Contexts returns the kubeconfig's current context, and all of them.
@@ -74,7 +77,7 @@ func Connect(ctx context.Context, connection Connection) (*Client, error) {
 		dialer: connrotation.NewDialer((&net.Dialer{Timeout: 30 * time.Second, KeepAlive: 15 * time.Second}).DialContext),
 	}
 	client.namespace, _, _ = connection.Kubeconfig.Namespace() // it fails only where ClientConfig does
-	client.who = sync.OnceValue(func() string { return client.whoAmI(connection) })
+	client.configuredUser = configuredUser(connection, config.Impersonate.UserName)
 
 	config.Timeout = 0 // it would cut watches; each request has its own deadline
 	config.QPS, config.Burst, config.Dial = requestsPerSecond, requestsPerSecond, client.dialer.DialContext

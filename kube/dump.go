@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -37,7 +38,9 @@ type Dump struct {
 	events map[model.Ref]*board.Events
 	nodes  map[string]*model.Node
 	jobs   map[string]*model.Job
-	claims map[model.Ref]model.Claim
+	// statefulSets is by UID, like jobs.
+	statefulSets map[string]*appsv1.StatefulSet
+	claims       map[model.Ref]model.Claim
 	// budgets is by namespace and name, so that a file given twice does not double them.
 	budgets map[model.Ref]model.DisruptionBudget
 	packer  *flate.Writer
@@ -58,6 +61,7 @@ func ReadDump(paths []string, stdin io.Reader) (*Dump, error) {
 	d := &Dump{
 		pods: map[model.Ref]dumpedPod{}, events: map[model.Ref]*board.Events{}, nodes: map[string]*model.Node{},
 		jobs: map[string]*model.Job{}, claims: map[model.Ref]model.Claim{}, budgets: map[model.Ref]model.DisruptionBudget{},
+		statefulSets: map[string]*appsv1.StatefulSet{},
 	}
 	d.packer, _ = flate.NewWriter(nil, flate.BestSpeed) // the level is valid
 	var err error
@@ -103,6 +107,9 @@ func (d *Dump) add(object runtime.Object) {
 		}
 	case *batchv1.Job:
 		d.jobs[string(object.UID)] = trim.Job(object)
+	case *appsv1.StatefulSet:
+		object.Spec.Template = corev1.PodTemplateSpec{}
+		d.statefulSets[string(object.UID)] = object
 	case *corev1.PersistentVolumeClaim:
 		d.claims[named(object.Namespace, object.Name)] = trim.Claim(object)
 	case *policyv1.PodDisruptionBudget:
@@ -184,6 +191,11 @@ func (d *Dump) Related(_ context.Context, pod *model.Pod) model.Related {
 	related := model.Related{BudgetsKnown: d.info.Listed["PodDisruptionBudget"], Budgets: model.Selecting(d.allBudgets(), pod)}
 	if pod.Owner.UID != "" {
 		related.Job = d.jobs[pod.Owner.UID]
+		if set := d.statefulSets[pod.Owner.UID]; set != nil {
+			trim.StatefulSet(set, pod, &related, func() ([]*model.Pod, bool) {
+				return d.controlledBy(pod), !d.info.Now.IsZero() && d.info.Selector == "" // only a snapshot has them all
+			})
+		}
 	}
 	for _, name := range pod.Claims {
 		if claim, found := d.claims[named(pod.Namespace, name)]; found {
@@ -191,6 +203,15 @@ func (d *Dump) Related(_ context.Context, pod *model.Pod) model.Related {
 		}
 	}
 	return related
+}
+
+func (d *Dump) controlledBy(pod *model.Pod) (pods []*model.Pod) {
+	for _, other := range d.pods {
+		if other.Owner.UID == pod.Owner.UID {
+			pods = append(pods, other.Pod)
+		}
+	}
+	return pods
 }
 
 func (d *Dump) allBudgets() []model.DisruptionBudget {
@@ -249,6 +270,9 @@ func (d *Dump) Namespaces(context.Context) ([]string, error) {
 
 // Denied is empty: rights do not apply to a dump.
 func (d *Dump) Denied(context.Context, string) []plan.Permission { return nil }
+
+// Forbids is false, for the same reason.
+func (d *Dump) Forbids(context.Context, plan.Permission, string, string) bool { return false }
 
 // Find returns the pods of that name in the namespaces, or in all when none is given.
 func (d *Dump) Find(_ context.Context, name string, namespaces []string) ([]model.Ref, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -34,9 +35,10 @@ func (c *Client) Related(ctx context.Context, pod *model.Pod) model.Related {
 	case "apps/v1 StatefulSet":
 		set, err := c.api.AppsV1().StatefulSets(pod.Namespace).Get(ctx, owner.Name, metav1.GetOptions{})
 		if read("StatefulSet "+owner.Name, err) {
-			rolling := set.Spec.UpdateStrategy.RollingUpdate
-			partitioned := rolling != nil && rolling.Partition != nil && *rolling.Partition > 0
-			related.TemplateChanged = !partitioned && set.Status.UpdateRevision != "" && set.Status.UpdateRevision != pod.Labels["controller-revision-hash"]
+			trim.StatefulSet(set, pod, &related, func() ([]*model.Pod, bool) {
+				fellows, err := c.controlledBy(ctx, pod, metav1.FormatLabelSelector(set.Spec.Selector))
+				return fellows, read("the other pods of StatefulSet "+owner.Name, err)
+			})
 		}
 	}
 	if plan.UnderBudgets(pod) || (related.Job != nil && related.Job.Active > 1) {
@@ -50,6 +52,28 @@ func (c *Client) Related(ctx context.Context, pod *model.Pod) model.Related {
 		}
 	}
 	return related
+}
+
+// Siblings lists the pods of the pod's controller, among which its replacement will appear.
+func (c *Client) Siblings(ctx context.Context, pod *model.Pod) ([]*model.Pod, error) {
+	// One of these labels narrows the list, and a replacement has the same value.
+	for _, key := range []string{appsv1.StatefulSetPodNameLabel, appsv1.DefaultDeploymentUniqueLabelKey, "controller-uid", "app.kubernetes.io/name", "app"} {
+		if value, found := pod.Labels[key]; found {
+			return c.controlledBy(ctx, pod, key+"="+value)
+		}
+	}
+	return c.controlledBy(ctx, pod, "")
+}
+
+// controlledBy lists the pods that match the selector and have this pod's controller.
+func (c *Client) controlledBy(ctx context.Context, pod *model.Pod, selector string) (pods []*model.Pod, err error) {
+	_, err = c.list(ctx, podQuery(pod.Namespace, selector), decoded(func(other *corev1.Pod) error {
+		if owner := metav1.GetControllerOfNoCopy(other); owner != nil && string(owner.UID) == pod.Owner.UID {
+			pods = append(pods, trim.Pod(other))
+		}
+		return nil
+	}))
+	return pods, err
 }
 
 func (c *Client) budgets(ctx context.Context, namespace string, options metav1.ListOptions) ([]model.DisruptionBudget, error) {

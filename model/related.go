@@ -12,6 +12,10 @@ type Related struct {
 	Job *Job
 	// TemplateChanged says that the pod's StatefulSet would make its replacement differently.
 	TemplateChanged bool
+	// WaitsFor is a lower pod that must be Ready before an ordered StatefulSet makes this one again.
+	WaitsFor string
+	// ScaledAway says that the StatefulSet no longer wants a pod of this ordinal.
+	ScaledAway bool
 	// Budgets select the pod. None means none only if BudgetsKnown.
 	Budgets      []DisruptionBudget
 	BudgetsKnown bool
@@ -39,9 +43,26 @@ type Job struct {
 	// Ended is the reason for which the Job has finished or is about to.
 	Ended     string
 	Succeeded bool
+	// Finished is set once it is Complete or Failed, which waits for its last pod to stop.
+	Finished  bool
+	Suspended bool
+	// ManagedBy names the controller that runs it in place of Kubernetes' own.
+	ManagedBy string
+	// CountsByFinalizer says that a pod without the tracking finalizer is no failure to it.
+	CountsByFinalizer bool
+	// Indexes is set for a Job that is PerIndex, where its limits are known.
+	Indexes *IndexLimits
 	// WaitsForFailure is podReplacementPolicy: Failed.
 	WaitsForFailure bool
 	Rules           []FailureRule
+}
+
+// IndexLimits is how a Job with backoffLimitPerIndex gives up.
+type IndexLimits struct {
+	// Retries is backoffLimitPerIndex, and MaxFailed is maxFailedIndexes, or -1 without one.
+	Retries, MaxFailed int
+	// Failed counts the indexes that have failed so far.
+	Failed int
 }
 
 // FailureRule is a rule of a podFailurePolicy. One without conditions goes by exit codes.

@@ -26,7 +26,7 @@ type Reader interface {
 	Related(context.Context, *model.Pod) model.Related
 	Manifest(context.Context, model.Ref) ([]byte, error)
 	Logs(ctx context.Context, pod model.Ref, container string, previous bool, lines int) (string, error)
-	Denied(ctx context.Context, namespace string) []plan.Permission
+	Forbids(ctx context.Context, permission plan.Permission, namespace, name string) bool
 }
 
 // Writer is a cluster or the demo.
@@ -92,7 +92,7 @@ func (a *Actor) prepare(ctx context.Context, ref model.Ref, request plan.Request
 		return plan.Make(request, situation), nil
 	}
 	pod := facts.Pod
-	situation.Facts, situation.Related, situation.Denied = facts, a.Reader.Related(ctx, pod), a.Reader.Denied(ctx, pod.Namespace)
+	situation.Facts, situation.Related, situation.Denied = facts, a.Reader.Related(ctx, pod), a.denied(ctx, pod)
 	if request.Action.Destructive() && plan.UnderBudgets(pod) && !pod.Mirror && !slices.Contains(situation.Denied, plan.EvictPods) {
 		situation.Related.Eviction = a.tryEviction(ctx, pod)
 	}
@@ -119,6 +119,21 @@ func (a *Actor) prepare(ctx context.Context, ref model.Ref, request plan.Request
 	}
 	a.dryRun(ctx, &made)
 	return made, item
+}
+
+// denied asks about the very objects, since a role may name them.
+func (a *Actor) denied(ctx context.Context, pod *model.Pod) []plan.Permission {
+	var denied []plan.Permission
+	for _, permission := range []plan.Permission{plan.EvictPods, plan.DeletePods, plan.PatchJobs, plan.PatchPods, plan.PatchStatus} {
+		name := pod.Name
+		if permission == plan.PatchJobs {
+			name = pod.Owner.Name
+		}
+		if a.Reader.Forbids(ctx, permission, pod.Namespace, name) {
+			denied = append(denied, permission)
+		}
+	}
+	return denied
 }
 
 func unreadable(err error) *plan.Refusal {

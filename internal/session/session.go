@@ -21,6 +21,7 @@ import (
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/brakes"
+	"github.com/unstick-k8s/unstick/model/plan"
 	"github.com/unstick-k8s/unstick/model/policy"
 )
 
@@ -60,6 +61,7 @@ type Options struct {
 
 type reader interface {
 	act.Reader
+	Denied(ctx context.Context, namespace string) []plan.Permission
 	ExplainClaims(context.Context, *model.Finding, []model.Claim) error
 	Namespaces(context.Context) ([]string, error)
 	Find(ctx context.Context, name string, namespaces []string) ([]model.Ref, error)

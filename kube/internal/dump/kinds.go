@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
@@ -24,6 +25,7 @@ var usedKinds = map[string]struct {
 	"Event":                 {corev1.SchemeGroupVersion, func() runtime.Object { return &corev1.Event{} }},
 	"PersistentVolumeClaim": {corev1.SchemeGroupVersion, func() runtime.Object { return &corev1.PersistentVolumeClaim{} }},
 	"Job":                   {batchv1.SchemeGroupVersion, func() runtime.Object { return &batchv1.Job{} }},
+	"StatefulSet":           {appsv1.SchemeGroupVersion, func() runtime.Object { return &appsv1.StatefulSet{} }},
 	"PodDisruptionBudget":   {policyv1.SchemeGroupVersion, func() runtime.Object { return &policyv1.PodDisruptionBudget{} }},
 }
 

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unique"
 
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -55,42 +54,6 @@ func Node(node *corev1.Node) *model.Node {
 	for _, taint := range node.Spec.Taints {
 		trimmed.Taints = append(trimmed.Taints, taint.Key+":"+string(taint.Effect))
 		trimmed.OutOfService = trimmed.OutOfService || taint.Key == corev1.TaintNodeOutOfService
-	}
-	return trimmed
-}
-
-// Job keeps what decides how it takes a pod's failure.
-func Job(job *batchv1.Job) *model.Job {
-	spec := &job.Spec
-	trimmed := &model.Job{
-		Ref: Ref(&job.ObjectMeta), ResourceVersion: job.ResourceVersion, BackoffLimit: 6, PerIndex: spec.BackoffLimitPerIndex != nil,
-		Failures: int(job.Status.Failed), Active: int(job.Status.Active),
-		WaitsForFailure: spec.PodFailurePolicy != nil || (spec.PodReplacementPolicy != nil && *spec.PodReplacementPolicy == batchv1.Failed),
-	}
-	if spec.BackoffLimit != nil {
-		trimmed.BackoffLimit = int(*spec.BackoffLimit)
-	}
-	if uncounted := job.Status.UncountedTerminatedPods; uncounted != nil {
-		trimmed.Failures += len(uncounted.Failed)
-	}
-	if owner := metav1.GetControllerOfNoCopy(job); owner != nil && owner.Kind == "CronJob" {
-		trimmed.CronJob = owner.Name
-	}
-	ends := []batchv1.JobConditionType{batchv1.JobFailed, batchv1.JobFailureTarget, batchv1.JobComplete, batchv1.JobSuccessCriteriaMet}
-	for _, condition := range job.Status.Conditions {
-		if condition.Status == corev1.ConditionTrue && slices.Contains(ends, condition.Type) {
-			trimmed.Ended = word(cmp.Or(condition.Reason, string(condition.Type)))
-			trimmed.Succeeded = condition.Type == batchv1.JobComplete || condition.Type == batchv1.JobSuccessCriteriaMet
-		}
-	}
-	if spec.PodFailurePolicy != nil {
-		for _, rule := range spec.PodFailurePolicy.Rules {
-			kept := model.FailureRule{Action: string(rule.Action)}
-			for _, pattern := range rule.OnPodConditions {
-				kept.Conditions = append(kept.Conditions, model.Condition{Type: string(pattern.Type), Status: cmp.Or(string(pattern.Status), "True")})
-			}
-			trimmed.Rules = append(trimmed.Rules, kept)
-		}
 	}
 	return trimmed
 }

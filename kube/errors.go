@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"regexp"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
@@ -26,6 +27,13 @@ type Refused struct {
 
 func (r *Refused) Error() string { return r.Why }
 
+// admissionDenial is how the API server passes on the no of a webhook or of an admission policy.
+var admissionDenial = regexp.MustCompile(`admission webhook "[^"]*" denied the request|ValidatingAdmissionPolicy '[^']*' .*denied request`)
+
+// deniedByAdmission must be asked before the status code, which a webhook chooses freely:
+// its 429 is no throttling, and its 404 no missing pod.
+func deniedByAdmission(err error) bool { return admissionDenial.MatchString(err.Error()) }
+
 // plain drops the wrapping that makes client-go's errors too long for one line.
 func plain(err error) error {
 	var network *net.OpError
@@ -33,6 +41,8 @@ func plain(err error) error {
 	switch {
 	case err == nil:
 		return nil
+	case deniedByAdmission(err):
+		return err
 	case apierrors.IsUnauthorized(err):
 		return errors.New("the server does not accept your credentials; log in again")
 	case apierrors.IsTooManyRequests(err):

@@ -122,6 +122,8 @@ func classify(err error) error {
 	answer := status.Status()
 	budget, byBudget := apierrors.StatusCause(err, policyv1.DisruptionBudgetCause)
 	switch {
+	case deniedByAdmission(err) && !apierrors.IsForbidden(err):
+		return &Refused{Code: "Rejected", Why: answer.Message}
 	case byBudget:
 		return &Refused{Code: string(model.Budget), Why: strings.TrimPrefix(budget.Message, "The ")}
 	case strings.Contains(answer.Message, "more than one PodDisruptionBudget"):

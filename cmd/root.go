@@ -9,12 +9,10 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"runtime/debug"
 	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -32,6 +30,9 @@ const (
 	exitUsage  = 2
 	exitStuck  = 3
 )
+
+// actGroup holds the commands that write to a cluster.
+const actGroup = "act"
 
 // usageError is a mistake on the command line.
 type usageError struct{ error }
@@ -52,9 +53,8 @@ type app struct {
 
 // Main runs the command line, whose first word is the program's name, and returns the exit code.
 func Main(args []string, in io.Reader, out, errOut io.Writer) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, hangUp, stop := signalContext()
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	silenceLibraries()
 
 	a := &app{in: in, out: out, errOut: errOut}
@@ -65,9 +65,16 @@ func Main(args []string, in io.Reader, out, errOut io.Writer) int {
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
 		err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups(), a.flags.validate())
 		began = err == nil
+		if command.GroupID == actGroup {
+			a.hangUpOnBrokenPipe(hangUp)
+		}
 		return err
 	}
 	command, err := root.ExecuteContextC(ctx)
+	// The dashboard fails only if the hang-up stopped an action, which it reports itself.
+	if err == nil && command != root && errors.Is(context.Cause(ctx), errHangUp) {
+		err = errHangUp
+	}
 	if code, quiet := errors.AsType[exitError](err); quiet || err == nil {
 		return int(code)
 	}
@@ -109,7 +116,7 @@ func (a *app) rootCommand(program string) *cobra.Command {
 		}
 	}
 	group("look", "Look:", a.listCommand(), a.explainCommand(), a.historyCommand(), a.snapshotCommand(), a.recordCommand())
-	group("act", "Act:", a.actionCommands()...)
+	group(actGroup, "Act:", a.actionCommands()...)
 	group("automate", "Automate:", a.policyCommand(), a.enforceCommand())
 	root.AddCommand(a.optionsCommand())
 	a.registerCompletions(root)

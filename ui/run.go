@@ -17,13 +17,23 @@ const framesPerSecond = 30
 
 // Run shows the dashboard until the user quits, ctx ends or a signal arrives. It restores the
 // terminal, stops any action that is running and waits for it, and closes every Source.
+// A hang-up that stops an action is an error.
 func Run(ctx context.Context, options Options) error {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signals, hangUps := []os.Signal{os.Interrupt, syscall.SIGTERM}, make(chan os.Signal, 1)
+	if !signal.Ignored(syscall.SIGHUP) { // Notify would undo nohup
+		signals = append(signals, syscall.SIGHUP)
+		signal.Notify(hangUps, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(ctx, signals...)
 	defer stop()
-	return run(ctx, options, tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond))
+	stoppedAction, err := run(ctx, options, tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond))
+	if signal.Stop(hangUps); err == nil && stoppedAction && len(hangUps) > 0 {
+		return errors.New("a hang-up stopped the action; unstick history shows how far it got")
+	}
+	return err
 }
 
-func run(ctx context.Context, options Options, settings ...tea.ProgramOption) error {
+func run(ctx context.Context, options Options, settings ...tea.ProgramOption) (stoppedAction bool, err error) {
 	dashboard := newApp(ctx, options)
 	if options.In != nil {
 		settings = append(settings, tea.WithInput(options.In))
@@ -32,15 +42,16 @@ func run(ctx context.Context, options Options, settings ...tea.ProgramOption) er
 		options.Out = os.Stdout
 	}
 	program := tea.NewProgram(dashboard, append(settings, tea.WithOutput(options.Out))...)
-	_, err := program.Run()
+	_, err = program.Run()
 
 	dashboard.root.end()
 	dashboard.link.close()
-	if unseen := dashboard.unseenResults(); unseen != "" {
+	unseen := dashboard.unseenResults()
+	if stoppedAction = unseen != ""; stoppedAction {
 		_, _ = fmt.Fprint(options.Out, unseen) // the terminal may be gone, and the journal has the same
 	}
 	if err != nil && (ctx.Err() == nil || errors.Is(err, tea.ErrProgramPanic)) {
-		return fmt.Errorf("dashboard: %w", err)
+		return stoppedAction, fmt.Errorf("dashboard: %w", err)
 	}
-	return nil
+	return stoppedAction, nil
 }

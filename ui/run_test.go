@@ -59,7 +59,7 @@ func TestQuittingStopsAnActionAndWaitsForIt(t *testing.T) {
 					cancel()
 				}
 			}()
-			if err := run(ctx, Options{Source: source, In: in, Out: &terminal}, tea.WithWindowSize(80, 24), tea.WithoutSignalHandler()); err != nil {
+			if _, err := run(ctx, Options{Source: source, In: in, Out: &terminal}, tea.WithWindowSize(80, 24), tea.WithoutSignalHandler()); err != nil {
 				t.Fatal(err)
 			}
 			if source.writes() != "fail pod-00000" || source.closed.Load() != 1 {
@@ -83,7 +83,7 @@ func TestAPanicRestoresTheTerminal(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		source := panickingSource{&fakeSource{board: manyPods(1, 1), now: noon}}
 		var terminal recorder
-		err := run(t.Context(), Options{Source: source, In: strings.NewReader(""), Out: &terminal}, tea.WithWindowSize(80, 24), tea.WithoutSignalHandler())
+		_, err := run(t.Context(), Options{Source: source, In: strings.NewReader(""), Out: &terminal}, tea.WithWindowSize(80, 24), tea.WithoutSignalHandler())
 		time.Sleep(time.Minute) // lets the last timers fire, which a bubble requires
 		if !errors.Is(err, tea.ErrProgramPanic) || source.closed.Load() != 1 {
 			t.Errorf("got %v, and closed the source %d times", err, source.closed.Load())

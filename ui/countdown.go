@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"slices"
 	"time"
 
 	"github.com/unstick-k8s/unstick/model"
@@ -8,6 +9,7 @@ import (
 	"github.com/unstick-k8s/unstick/model/describe"
 	"github.com/unstick-k8s/unstick/model/plan"
 	"github.com/unstick-k8s/unstick/ui/internal/canvas"
+	"github.com/unstick-k8s/unstick/ui/internal/outline"
 )
 
 // imminent is when a countdown starts to stand out.
@@ -30,8 +32,13 @@ func stateRole(state plan.State) canvas.Role {
 }
 
 // countdown is the policy column: a sign of urgency, then the fullest wording that fits.
-func (a *app) countdown(item *board.Item, width int, enforced bool) canvas.Line {
-	role, sign, wordings := a.countdownWords(item, enforced)
+func (a *app) countdown(row *outline.Row, width int, enforced bool) canvas.Line {
+	role, sign, wordings := a.countdownWords(row.Item, enforced)
+	if last, alike := a.actedOnAll(row); alike && (row.Item.Left == "" || last.state == plan.Done) {
+		role, sign, wordings = stateRole(last.state), " ", []string{string(last.action) + ": " + string(last.state), string(last.state)}
+	} else if row.Level == outline.Cause && row.Alike < row.Count() {
+		wordings = mixedWords(row, wordings)
+	}
 	choices := make([]canvas.Line, len(wordings))
 	for i, wording := range wordings {
 		choices[i] = role.Text(sign + " " + wording)
@@ -39,11 +46,33 @@ func (a *app) countdown(item *board.Item, width int, enforced bool) canvas.Line 
 	return canvas.First(width, choices...)
 }
 
-func (a *app) countdownWords(item *board.Item, enforced bool) (role canvas.Role, sign string, wordings []string) {
-	last, wasActedOn := a.link.acted[item.Pod.UID]
+// actedOnAll is what was just done to the row's pods, if it was the same for each.
+func (a *app) actedOnAll(row *outline.Row) (last acted, alike bool) {
+	last, alike = a.link.acted[row.Item.Pod.UID]
+	if alike && row.Level == outline.Cause {
+		alike = !slices.ContainsFunc(row.Group.Items, func(item *board.Item) bool { return item.Left == "" && a.link.acted[item.Pod.UID] != last })
+	}
+	return last, alike
+}
+
+// mixedWords qualifies one pod's countdown for a group whose pods the policy treats differently.
+func mixedWords(row *outline.Row, wordings []string) []string {
+	share := model.Thousands(row.Alike) + " of " + model.Thousands(row.Count())
 	switch {
-	case wasActedOn && (item.Left == "" || last.state == plan.Done):
-		return stateRole(last.state), " ", []string{string(last.action) + ": " + string(last.state), string(last.state)}
+	case row.Held == row.Count():
+		return []string{"all " + model.Thousands(row.Held) + " held"}
+	case row.Item.Held == "" && row.Alike+row.Held == row.Count():
+		share = model.Thousands(row.Held) + " held"
+	}
+	qualified := make([]string, len(wordings))
+	for i, wording := range wordings {
+		qualified[i] = wording + ", " + share
+	}
+	return qualified
+}
+
+func (a *app) countdownWords(item *board.Item, enforced bool) (role canvas.Role, sign string, wordings []string) {
+	switch {
 	case item.Left == "recovered":
 		return canvas.Good, " ", []string{item.Left}
 	case item.Left != "":

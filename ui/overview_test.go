@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/policy"
 )
@@ -83,6 +84,36 @@ func TestCountdownChangesItsLookWithoutColour(t *testing.T) {
 	d.sees("! fail in 0:48")
 	d.wait(time.Minute)
 	d.sees("! fail now", "5m hold: unfenced")
+}
+
+func TestAGroupSaysWhenItsCountdownIsNotEveryPods(t *testing.T) {
+	held := func(why string) func(*board.Item) { return func(item *board.Item) { item.Held = why } }
+	noRule := func(item *board.Item) { item.Verdict, item.Action = policy.Verdict{}, "" }
+	later := func(item *board.Item) { item.Verdict.Deadline = noon.Add(time.Hour) }
+	deleted := func(item *board.Item) { item.Action = model.Delete }
+	for want, changes := range map[string][3]func(*board.Item){
+		"fail in 2:00":         {held(""), later, later},
+		"fail in 2:00, 2 held": {held("BarePod"), held(""), held("Snoozed")},
+		"fail in 2:00, 1 of 3": {held("BarePod"), held(""), noRule},
+		"fail in 2:00, 2 of 3": {held(""), deleted, later},
+		"2:00 hold: bare pod":  {held("BarePod"), held("BarePod"), held("BarePod")},
+		"all 3 held":           {held("BarePod"), held("Budget"), held("BarePod")},
+	} {
+		d := start(t, liveBoard(stuckPod("a", sharedImage, changes[0]), stuckPod("b", sharedImage, changes[1]), stuckPod("c", sharedImage, changes[2])))
+		d.resize(100, 24)
+		d.sees("3 3m " + want + " ─")
+	}
+}
+
+func TestAGroupDoesNotClaimOnePodsOutcome(t *testing.T) {
+	d := start(t, liveBoard(stuckPod("a", sharedImage), stuckPod("b", sharedImage)))
+	d.ask("enter j F")
+	d.press("tab enter h h")
+	d.cursorOn("fail in")
+	d.ask("F")
+	d.enter("fail")
+	d.press("enter")
+	d.cursorOn("fail: done")
 }
 
 func TestOnlyAnEnforcedRuleSaysWill(t *testing.T) {

@@ -53,7 +53,7 @@ func (o *overview) cells(row *outline.Row, c columns, enforced bool) cells {
 	if row.Single() {
 		out.node = o.searched(canvas.Muted, item.Pod.Node)
 	}
-	out.policy = o.app.countdown(item, c.policy, enforced)
+	out.policy = o.app.countdown(row, c.policy, enforced)
 	if item.Verdict.Rule != nil {
 		out.rule = canvas.Muted.Text(item.Verdict.Rule.Name)
 	}

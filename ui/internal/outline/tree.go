@@ -51,6 +51,8 @@ type Row struct {
 	Item *board.Item
 	// Arrived is when the newest stuck pod at or beneath the row joined the board.
 	Arrived time.Time
+	// Alike counts a cause's stuck pods that the policy treats as it does Item, and Held those that it holds.
+	Alike, Held int
 
 	parent   *Row
 	children []Row
@@ -96,8 +98,28 @@ func (t *Tree) addCause(branch *Row, index int) {
 			row.Item = item
 		}
 	}
+	for _, item := range group.Items {
+		if item.Left == "" && outlookOf(item) == outlookOf(row.Item) {
+			row.Alike++
+		}
+		if item.Left == "" && item.Held != "" && item.Held != "Done" {
+			row.Held++
+		}
+	}
 	branch.Arrived = model.Latest(branch.Arrived, row.Arrived)
 	t.headings[row.key()] = row
+}
+
+// outlook is what the policy would do about a pod, whenever that is.
+type outlook struct {
+	action            model.Action
+	held              string
+	enforced, snoozed bool
+}
+
+func outlookOf(item *board.Item) outlook {
+	rule := item.Verdict.Rule
+	return outlook{item.Action, item.Held, rule != nil && rule.Enforce, item.Snoozed && item.Verdict.Deadline.IsZero()}
 }
 
 func countCauses(items []*board.Item) int {

@@ -35,9 +35,13 @@ var actionTable = []actionInfo{
 	{model.StopServer, "", "have JupyterHub stop its server"},
 }
 
-// actionBindings act on the pods that targets returns. The fitting action leads the footer;
-// without one, no action is hinted at.
-func (a *app) actionBindings(targets func() []*board.Item, fitting model.Action) []binding {
+// actionBindings act on the pods that targets returns. The footer hints only at actions that
+// the first few of them, in sample, would accept, and leads with the fitting one.
+func (a *app) actionBindings(targets func() []*board.Item, sample []*board.Item) []binding {
+	var fitting model.Action
+	if len(sample) > 0 && a.actionsOff() == "" {
+		fitting = plan.Fitting(sample[0].Finding)
+	}
 	bindings := []binding{{".", textIf(fitting != "", "actions"), "every action for the row or the marks, the fitting one first", func() tea.Cmd {
 		return a.openMenu(targets())
 	}}}
@@ -46,7 +50,8 @@ func (a *app) actionBindings(targets func() []*board.Item, fitting model.Action)
 			continue
 		}
 		bound := binding{info.key, "", string(info.action) + ": " + info.help, func() tea.Cmd { return a.begin(info.action, targets()) }}
-		if fitting != "" && (info.action == fitting || slices.Contains([]model.Action{model.Annotate, model.Fail, model.ForceDelete}, info.action)) {
+		if fitting != "" && (info.action == fitting || slices.Contains([]model.Action{model.Annotate, model.Fail, model.ForceDelete}, info.action)) &&
+			a.allows(info.action, sample) {
 			bound.hint = string(info.action)
 		}
 		if info.action == fitting {
@@ -56,14 +61,6 @@ func (a *app) actionBindings(targets func() []*board.Item, fitting model.Action)
 		}
 	}
 	return bindings
-}
-
-// fitting is the action to suggest; empty when none can be taken.
-func (a *app) fitting(item *board.Item) model.Action {
-	if item == nil || item.Left != "" || a.actionsOff() != "" {
-		return ""
-	}
-	return plan.Fitting(item.Finding)
 }
 
 // actionsOff says why nothing can be done just now, or is empty. The Source refuses too.

@@ -26,7 +26,7 @@ func Keys() []KeyHelp {
 		name     string
 		bindings []binding
 	}{
-		{"Act", a.actionBindings(nil, "")},
+		{"Act", a.actionBindings(nil, nil)},
 		{"Look at a pod", a.podBindings(nil)},
 		{"The list", slices.Concat(list.rowBindings(), list.arrangeBindings(), list.leaveBindings())},
 		{"Elsewhere", slices.Concat(list.elsewhereBindings(), a.helpBindings())},

@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/unstick-k8s/unstick/model/board"
+	"github.com/unstick-k8s/unstick/model/plan"
 	"github.com/unstick-k8s/unstick/ui/internal/canvas"
 	"github.com/unstick-k8s/unstick/ui/internal/outline"
 )
@@ -21,6 +22,7 @@ type link struct {
 
 	overview *overview
 	trend    trend
+	rights   rights
 	acted    map[string]acted
 
 	// latest is the newest board; the overview's tree may be one behind while building is set.
@@ -39,6 +41,7 @@ func (a *app) newLink(life scope, source Source, closeSource func()) *link {
 		app: a, scope: life, source: source, close: closeSource, acted: map[string]acted{},
 		latest: &board.Board{Status: board.Status{State: board.Loading}}, shape: outline.Shape{Grouping: board.ByReason},
 	}
+	l.rights.denied = map[string][]plan.Permission{}
 	l.overview = &overview{app: a}
 	l.overview.outline.Show(outline.Build(l.latest, l.shape))
 	return l

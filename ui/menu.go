@@ -54,13 +54,6 @@ func (a *app) openMenu(items []*board.Item) tea.Cmd {
 
 // refusals gives the first pod's reason for each action that every pod refuses.
 func refusals(situations []plan.Situation) map[model.Action]string {
-	refusal := func(action model.Action, situation plan.Situation) *plan.Refusal {
-		request := plan.Request{Action: action}
-		if len(situation.Pod.Finalizers) > 0 {
-			request.Finalizer = situation.Pod.Finalizers[0]
-		}
-		return plan.Check(request, situation).Refusal
-	}
 	reasons := map[model.Action]string{}
 	for _, action := range model.Actions() {
 		if !slices.ContainsFunc(situations, func(situation plan.Situation) bool { return refusal(action, situation) == nil }) {

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"math"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -37,7 +38,7 @@ func (o *overview) settle() tea.Cmd {
 		height--
 	}
 	o.outline.Resize(o.tableHeight(height) - 1)
-	return o.pane.follow(o.app, o.selected())
+	return tea.Batch(o.pane.follow(o.app, o.selected()), o.app.readRights(o.sample()))
 }
 
 func (o *overview) paneHeight(height int) int {
@@ -102,19 +103,21 @@ func (o *overview) selected() *board.Item {
 
 // targets is the marked pods that are in view, or without marks those at the cursor.
 func (o *overview) targets() []*board.Item {
-	if shown, hidden := o.outline.Marks(); shown+hidden > 0 {
-		return o.outline.Marked()
+	return o.outline.Selection(math.MaxInt)
+}
+
+// sample is the first few pods that an action would take, on whichever screen is open.
+func (o *overview) sample() []*board.Item {
+	if page, isPage := o.app.top().(*pager); isPage && page.targets != nil {
+		return page.targets()
 	}
-	if row := o.outline.Cursor(); row != nil {
-		return row.Stuck()
-	}
-	return nil
+	return o.outline.Selection(sampleSize)
 }
 
 func (o *overview) bindings() []binding {
-	a, fitting := o.app, o.app.fitting(o.selected())
+	a := o.app
 	bindings := slices.Concat(
-		o.rowBindings(), o.leaveBindings(), a.actionBindings(o.targets, fitting), o.elsewhereBindings(), o.arrangeBindings(),
+		o.rowBindings(), o.leaveBindings(), a.actionBindings(o.targets, o.outline.Selection(sampleSize)), o.elsewhereBindings(), o.arrangeBindings(),
 		a.podBindings(o.selected()), a.moveBindings(&o.outline, func() int { return o.tableHeight(a.bodyHeight()) - 2 }), a.helpBindings(),
 	)
 	for i, bound := range bindings {

@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/ui/internal/canvas"
 	"github.com/unstick-k8s/unstick/ui/internal/outline"
 )
@@ -78,6 +79,7 @@ type pager struct {
 	match  int
 
 	// These are optional.
+	targets  func() []*board.Item
 	reload   func() tea.Cmd
 	onBoard  func() tea.Cmd
 	moreKeys func() []binding

@@ -45,8 +45,8 @@ func (a *app) podPage(item *board.Item, kind string) *pager {
 		}
 		return nil
 	}
-	return &pager{app: a, title: kind + " " + item.Pod.String(), moreKeys: func() []binding {
-		actions := a.actionBindings(targets, a.fitting(item))
+	return &pager{app: a, title: kind + " " + item.Pod.String(), targets: targets, moreKeys: func() []binding {
+		actions := a.actionBindings(targets, targets())
 		return slices.Concat(actions[:1], a.podBindings(item), actions[1:],
 			[]binding{{"P", "", "", func() tea.Cmd { return a.openPreview(item) }}})
 	}}

@@ -8,11 +8,14 @@ type marks struct {
 	marked map[string]bool
 	// beneath counts the marked pods under each heading of the current tree, and under its root.
 	beneath map[*Row]int
+	// first caches the start of the selection, which every frame asks for.
+	first []*board.Item
 }
 
 // recount forgets the marks of pods that have left. Those that a filter hides are kept, but not counted.
 func (m *marks) recount(tree *Tree) {
 	clear(m.beneath)
+	m.first = nil
 	for uid := range m.marked {
 		switch pod := tree.pods[uid]; {
 		case pod != nil && pod.Item.Left == "":
@@ -24,6 +27,7 @@ func (m *marks) recount(tree *Tree) {
 }
 
 func (m *marks) count(pod *Row, change int) {
+	m.first = nil
 	for row := pod.parent; row != nil; row = row.parent {
 		m.beneath[row] += change
 	}
@@ -79,15 +83,27 @@ func (o *Outline) Marks() (shown, hidden int) {
 	return shown, len(o.marked) - shown
 }
 
-// Marked lists the marked pods that the filter lets through, in the order of the tree.
-func (o *Outline) Marked() []*board.Item {
-	var items []*board.Item
-	if shown, _ := o.Marks(); shown > 0 {
-		o.tree.root.eachStuck(func(pod *Row) {
-			if o.marked[pod.Item.Pod.UID] {
-				items = append(items, pod.Item)
-			}
-		})
+// Selection lists the first pods, up to limit, that an action would take: the marked ones that the
+// filter lets through, or without marks those at the cursor. Callers must not change the result.
+func (o *Outline) Selection(limit int) []*board.Item {
+	switch shown, hidden := o.Marks(); {
+	case shown+hidden > 0:
+		if limit = min(limit, shown); len(o.first) < limit {
+			o.first = o.appendMarked(nil, &o.tree.root, limit)
+		}
+		return o.first[:limit:limit]
+	case o.cursor != nil:
+		return o.cursor.appendStuck(nil, limit)
+	}
+	return nil
+}
+
+func (m *marks) appendMarked(items []*board.Item, row *Row, limit int) []*board.Item {
+	if row.Level == Pod && m.marked[row.Item.Pod.UID] {
+		return append(items, row.Item)
+	}
+	for i := 0; i < len(row.children) && len(items) < limit && m.beneath[row] > 0; i++ {
+		items = m.appendMarked(items, &row.children[i], limit)
 	}
 	return items
 }

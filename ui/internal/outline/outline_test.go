@@ -47,8 +47,12 @@ func TestRandomUseKeepsTheCursorAndTheMarks(t *testing.T) {
 			if rows, _, _ := o.Window(7); len(rows) > 7 || !slices.Contains(rows, o.Cursor()) {
 				t.Fatalf("the cursor is not among the %d rows in view", len(rows))
 			}
-			if shown, hidden := o.Marks(); shown != len(o.Marked()) || hidden != 0 {
-				t.Fatalf("counted %d marks and %d hidden, but has %d", shown, hidden, len(o.Marked()))
+			marked := len(o.appendMarked(nil, &tree.root, len(items)))
+			if few := o.Selection(3); marked > 0 && (!slices.Equal(few, o.appendMarked(nil, &tree.root, 3)) || len(o.Selection(100)) != marked) {
+				t.Fatalf("the selection is not the %d marked pods", marked)
+			}
+			if shown, hidden := o.Marks(); shown != marked || hidden != 0 {
+				t.Fatalf("counted %d marks and %d hidden, but has %d", shown, hidden, marked)
 			}
 			moves[random.IntN(len(moves))]()
 		}

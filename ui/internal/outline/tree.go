@@ -154,10 +154,14 @@ func (r *Row) Count() int {
 	return 0
 }
 
-// Stuck lists the pods at or beneath the row that have not left the board.
-func (r *Row) Stuck() []*board.Item {
-	var items []*board.Item
-	r.eachStuck(func(pod *Row) { items = append(items, pod.Item) })
+// appendStuck adds the pods at or beneath the row that have not left the board, until there are limit.
+func (r *Row) appendStuck(items []*board.Item, limit int) []*board.Item {
+	if r.Level == Pod && r.Item.Left == "" {
+		return append(items, r.Item)
+	}
+	for i := 0; i < len(r.children) && len(items) < limit; i++ {
+		items = r.children[i].appendStuck(items, limit)
+	}
 	return items
 }
 

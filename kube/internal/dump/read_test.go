@@ -95,11 +95,11 @@ func TestEveryFormGivesTheSameObjects(t *testing.T) {
 
 func TestRecordedClusterReadsAlikeAsJSONAndYAML(t *testing.T) {
 	recorded := sampleCase("recorded.json")
-	var whole struct{ Items []struct{ APIVersion string } }
+	var whole struct{ Items []typeMeta }
 	if err := json.Unmarshal([]byte(recorded), &whole); err != nil {
 		t.Fatal(err)
 	}
-	used := slices.DeleteFunc(whole.Items, func(item struct{ APIVersion string }) bool { return item.APIVersion == "apps/v1" })
+	used := slices.DeleteFunc(whole.Items, func(item typeMeta) bool { return !item.isUsed() })
 	fromJSON, _ := mustRead(t, recorded)
 	fromYAML, _ := mustRead(t, asYAML(recorded))
 	wantEqual(t, len(used), len(fromJSON))

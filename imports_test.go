@@ -23,7 +23,7 @@ var layers = map[string]struct{ mayImport, mayNotImport []string }{
 	"ui":       {mayImport: []string{"themes", "model"}, mayNotImport: []string{"k8s.io/", "net/"}},
 	"themes":   {mayImport: []string{"model"}, mayNotImport: []string{"k8s.io/"}},
 	"internal": {mayImport: []string{"kube", "model"}, mayNotImport: []string{"charm.land/"}},
-	"kube":     {mayImport: []string{"model"}, mayNotImport: []string{"charm.land/"}},
+	"kube":     {mayImport: []string{"internal", "model"}, mayNotImport: []string{"charm.land/"}},
 	"model":    {mayNotImport: []string{"k8s.io/client-go/", "k8s.io/api/", "charm.land/", "github.com/charmbracelet/", "os/", "net/", "io/fs/", "log/"}},
 }
 

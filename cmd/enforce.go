@@ -70,7 +70,7 @@ func (a *app) enforce(ctx context.Context, listen string, actions []model.Action
 	self := model.Ref{Namespace: os.Getenv("POD_NAMESPACE"), Name: os.Getenv("POD_NAME")}
 	host, _ := os.Hostname() // the random part alone makes it unique
 	options := enforcer.Options{
-		Namespace: a.flags.enforcerNamespace, Self: self, Actions: actions, Log: slog.New(slog.NewJSONHandler(out, nil)),
+		Namespace: a.flags.enforcerNamespace, Self: self, Actions: actions, Log: enforcer.NewLog(out),
 		Identity: cmp.Or(self.Name, host) + "_" + strings.ToLower(rand.Text()[:8]),
 	}
 	running := enforcer.New(opened, opened.Client(), options)

@@ -106,9 +106,11 @@ func TestHandOverLeavesOutWhatAProbePrinted(t *testing.T) {
     "containerStatuses": [{"name": "app", "started": true, "state": {"running": {"startedAt": "2026-01-15T11:00:00Z"}}}]}}
 {"kind": "Event", "metadata": {"name": "e", "namespace": "b"}, "involvedObject": {"uid": "u"}, "reason": "Unhealthy",
   "lastTimestamp": "2026-01-15T12:00:00Z", "message": "Readiness probe failed: OUTPUT"}`
-	for output, shown := range map[string]bool{"cannot log in with hunter2": false, "dial tcp hunter2:80: connect: connection refused": true} {
+	for output, shown := range map[string]bool{
+		"cannot log in with hunter2": false, "dial tcp hunter2:80: connect: connection refused": false, "dial tcp 10.0.0.9:80: connect: connection refused": true,
+	} {
 		got := unstick(strings.Replace(dump, "OUTPUT", output, 1), "list", "-f", "-", "-o", "markdown")
-		if !strings.Contains(got.stdout, "ReadinessProbe") || strings.Contains(got.stdout, "hunter2") != shown {
+		if !strings.Contains(got.stdout, "ReadinessProbe") || strings.Contains(got.stdout, "hunter2") || strings.Contains(got.stdout, output) != shown {
 			t.Error(got)
 		}
 	}

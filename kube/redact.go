@@ -5,7 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/unstick-k8s/unstick/kube/internal/dump"
+	"github.com/unstick-k8s/unstick/internal/redact"
+	"github.com/unstick-k8s/unstick/model"
 )
 
 func manifest(pod *corev1.Pod) ([]byte, error) {
@@ -15,18 +16,11 @@ func manifest(pod *corev1.Pod) ([]byte, error) {
 }
 
 // RedactManifest removes env values, commands and arguments from a pod's manifest, as a snapshot does.
-func RedactManifest(whole []byte) ([]byte, error) {
-	var pod corev1.Pod
-	if err := json.Unmarshal(whole, &pod); err != nil {
-		return nil, err
-	}
-	dump.Redact(&pod)
-	return manifest(&pod)
-}
+func RedactManifest(whole []byte) ([]byte, error) { return redact.Manifest(whole) }
 
 // RedactMessage removes the commands and values that a kubelet or a runtime quotes in a message.
-func RedactMessage(message string) string {
-	event := corev1.Event{Message: message}
-	dump.Redact(&event)
-	return event.Message
-}
+func RedactMessage(message string) string { return redact.Message(message) }
+
+// RedactPod returns a copy of the trimmed pod that is fit to share: without its note, without
+// what its processes wrote as they ended, and without the commands that its messages quote.
+func RedactPod(original *model.Pod) *model.Pod { return redact.PodWithoutNote(original) }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"time"
 
-	"github.com/unstick-k8s/unstick/kube"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/brakes"
@@ -126,7 +125,7 @@ func (p *pass) accountForHolds(leads bool) map[[2]string]int {
 		counts[[2]string{item.Verdict.Rule.Name, hold.Code}]++
 		if seen := p.pods[item.Pod.UID]; seen != nil && seen.logged != hold.Code && worthALine(hold.Code) {
 			seen.logged = hold.Code
-			p.Log.Info("held", append(about(item), "held", hold.Code, "why", model.Clean(kube.RedactMessage(hold.Why)))...)
+			p.Log.Info("held", append(about(item), "held", hold.Code, "why", hold.Why)...)
 		}
 	}
 	return counts

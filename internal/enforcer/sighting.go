@@ -56,7 +56,7 @@ func (e *Enforcer) noteView(status board.Status) {
 		clear(e.pods)
 		e.work.interrupt()
 		v.doubtful = true
-		e.Log.Warn("view stale", "state", status.State, "problem", model.Clean(status.Problem))
+		e.Log.Warn("view stale", "state", status.State, "problem", status.Problem)
 	}
 	if !status.Current() && (v.current || v.staleSince.IsZero()) {
 		v.staleSince = now

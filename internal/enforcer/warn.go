@@ -30,7 +30,7 @@ func (p *pass) warn(life context.Context) {
 		p.pods[pod.UID].warned, p.work.warning[pod.Namespace] = item.Verdict.Rule.Name, true
 		p.spawn(life, func(epoch context.Context) func() {
 			if err := p.cluster.Record(epoch, pod, warningReason, warning(item), false); err != nil {
-				p.Log.Warn("could not warn", append(about(item), "error", model.Clean(err.Error()))...)
+				p.Log.Warn("could not warn", append(about(item), "error", err.Error())...)
 			} else {
 				p.Log.Info("warned", about(item)...)
 			}

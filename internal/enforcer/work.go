@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/unstick-k8s/unstick/kube"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/brakes"
@@ -165,5 +164,5 @@ func (e *Enforcer) ended(item *board.Item, outcome plan.Outcome) {
 	if outcome.State == plan.Failed {
 		log = e.Log.Error
 	}
-	log("action ended", append(about(&acted), "outcome", outcome.State, "detail", model.Clean(kube.RedactMessage(outcome.Detail)))...)
+	log("action ended", append(about(&acted), "outcome", outcome.State, "detail", outcome.Detail)...)
 }

@@ -3,7 +3,6 @@ package journal
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -14,6 +13,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/unstick-k8s/unstick/internal/jsonline"
 )
 
 const (
@@ -53,7 +54,7 @@ func (f *File) Append(entry Entry) error {
 	if f.Dir == "" {
 		return errors.New("there is no home folder; set XDG_STATE_HOME")
 	}
-	line, err := json.Marshal(entry)
+	line, err := jsonline.Marshal(entry)
 	if err != nil {
 		return err
 	}
@@ -70,7 +71,7 @@ func (f *File) Append(entry Entry) error {
 	if err := f.rotate(); err != nil {
 		return err
 	}
-	return f.write(append(line, '\n'))
+	return f.write(line)
 }
 
 func (f *File) write(line []byte) error {

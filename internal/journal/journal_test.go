@@ -110,3 +110,13 @@ func TestLogHoldsNothingThatAContainerWasGivenOrWrote(t *testing.T) {
 		t.Errorf("logged %s", text)
 	}
 }
+
+func TestTheFileIsSafeToPrintAndKeepsItsText(t *testing.T) {
+	journal, entry := &File{Dir: t.TempDir()}, intent("a")
+	entry.Note = "\u009b2J \u202egnp.exe"
+	mustAppend(t, journal, entry)
+	stored, err := os.ReadFile(filepath.Join(journal.Dir, currentName))
+	if read := mustRead(t, journal, "").Actions[0].Note; err != nil || strings.ContainsAny(string(stored), "\u009b\u202e") || read != entry.Note {
+		t.Errorf("stored %q, and read back %q: %v", stored, read, err)
+	}
+}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/unstick-k8s/unstick/kube"
+	"github.com/unstick-k8s/unstick/internal/redact"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/backtest"
 	"github.com/unstick-k8s/unstick/model/board"
@@ -27,7 +27,7 @@ func (r *recordedPod) update(item *board.Item) (change backtest.Change, changed 
 	}
 	change.UID = item.Pod.UID
 	if r.item == nil || r.item.Pod != item.Pod {
-		pod := kube.RedactPod(item.Pod)
+		pod := redact.PodWithoutNote(item.Pod)
 		if pod.ResourceVersion = ""; !reflect.DeepEqual(pod, r.pod) {
 			r.pod, change.Pod = pod, pod
 		}
@@ -58,7 +58,6 @@ func (r *recordedPod) updateEvents(events []model.Event, change *backtest.Change
 		case known && event == repeated:
 			change.Repeats = append(change.Repeats, backtest.Repeat{Name: event.Name, Count: event.Count, Last: event.Last})
 		default:
-			event.Message = kube.RedactMessage(event.Message)
 			change.Events = append(change.Events, event)
 		}
 	}

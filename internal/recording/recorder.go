@@ -5,13 +5,14 @@ package recording
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/jsonline"
+	"github.com/unstick-k8s/unstick/internal/redact"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/backtest"
 	"github.com/unstick-k8s/unstick/model/board"
@@ -85,7 +86,7 @@ func Record(ctx context.Context, source Source, out io.Writer, status func(board
 
 type recorder struct {
 	source  Source
-	out     *json.Encoder
+	out     io.Writer
 	pods    map[string]*recordedPod
 	nodes   backtest.Nodes
 	wroteAt time.Time
@@ -93,9 +94,7 @@ type recorder struct {
 }
 
 func newRecorder(source Source, out io.Writer) *recorder {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	return &recorder{source: source, out: encoder, pods: map[string]*recordedPod{}}
+	return &recorder{source: source, out: out, pods: map[string]*recordedPod{}}
 }
 
 func (r *recorder) observe(b *board.Board, now time.Time) error {
@@ -106,8 +105,8 @@ func (r *recorder) observe(b *board.Board, now time.Time) error {
 	case first && !status.Current():
 		return nil
 	case first:
-		if err := r.out.Encode(header{model.APIVersion, kind, version, status.Source, status.Namespaces, status.Filter}); err != nil {
-			return fmt.Errorf("writing the recording: %w", err)
+		if err := r.writeLine(header{model.APIVersion, kind, version, status.Source, status.Namespaces, status.Filter}); err != nil {
+			return err
 		}
 	}
 	frame := &backtest.Frame{At: now, Whole: first}
@@ -125,7 +124,15 @@ func (r *recorder) observe(b *board.Board, now time.Time) error {
 func (r *recorder) write(frame *backtest.Frame) error {
 	frame.At = frame.At.UTC().Truncate(time.Millisecond)
 	r.wroteAt, r.blind = frame.At, frame.Blind
-	if err := r.out.Encode(frame); err != nil {
+	return r.writeLine(frame)
+}
+
+func (r *recorder) writeLine(value any) error {
+	line, err := jsonline.Marshal(redact.Copy(value))
+	if err == nil {
+		_, err = r.out.Write(line)
+	}
+	if err != nil {
 		return fmt.Errorf("writing the recording: %w", err)
 	}
 	return nil

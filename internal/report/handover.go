@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/unstick-k8s/unstick/internal/journal"
-	"github.com/unstick-k8s/unstick/kube"
+	"github.com/unstick-k8s/unstick/internal/redact"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/describe"
@@ -24,6 +24,8 @@ const (
 
 // HandOver prints a Markdown report for the next shift: what is stuck, what was done, and what may still be running.
 func HandOver(out io.Writer, current *board.Board, history journal.History, now time.Time) error {
+	// Redaction comes first: once a sentence has reworded or cut a message, what it quotes cannot be recognised.
+	current, history = redact.Board(current), redact.Copy(history)
 	status := current.Status
 	page := &markdown{}
 	page.line("# Stuck pods in %s", code(status.Source))
@@ -62,10 +64,7 @@ func (m *markdown) line(format string, args ...any) { fmt.Fprintf(m, format+"\n"
 func (m *markdown) paragraph(format string, args ...any) { m.line("\n"+format, args...) }
 
 func (m *markdown) group(group *board.Group, status board.Status, now time.Time) {
-	// The sentences reword the message, after which a quoted command could no longer be recognised.
-	first, finding := new(*group.Items[0]), *group.Items[0].Finding
-	finding.Message = kube.RedactMessage(finding.Message)
-	first.Finding = &finding
+	first := group.Items[0]
 	m.paragraph("### %s\n", prose(describe.Headline(first.Finding)))
 	for _, line := range describe.Summary(first, status, now).Lines {
 		switch line.Label {
@@ -121,10 +120,10 @@ func (m *markdown) done(actions []journal.Entry, now time.Time) {
 	}
 }
 
-// prose escapes what Markdown would act on within a line. A report is for sharing, so quoted commands go too.
+// prose escapes what Markdown would act on within a line.
 func prose(text string) string {
 	var escaped strings.Builder
-	for _, r := range kube.RedactMessage(model.Clean(text)) {
+	for _, r := range model.Clean(text) {
 		if strings.ContainsRune("\\`*_[]<>|#&~$", r) {
 			escaped.WriteByte('\\')
 		}

@@ -13,6 +13,9 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/unstick-k8s/unstick/internal/jsonline"
+	"github.com/unstick-k8s/unstick/internal/redact"
 )
 
 const (
@@ -82,6 +85,7 @@ func (r *reader) addSnapshot(header snapshotHeader) {
 // A Writer streams a snapshot, one object per line. Until Close succeeds, the output reads as truncated.
 type Writer struct {
 	out       *bufio.Writer
+	redactor  redact.Objects
 	separator string
 	err       error
 }
@@ -105,12 +109,13 @@ func NewWriter(w io.Writer, info Info) *Writer {
 	return writer
 }
 
-// Add writes a redacted copy of object, with its apiVersion and kind set. It takes the types that Read yields.
+// Add writes a redacted copy of object, with its apiVersion and kind set. It takes the types that Read yields,
+// and pods before their events.
 func (w *Writer) Add(object runtime.Object) error {
 	for kind, used := range usedKinds {
 		if reflect.TypeOf(object) == reflect.TypeOf(used.empty()) {
 			object = object.DeepCopyObject()
-			Redact(object)
+			w.redactor.Redact(object)
 			object.GetObjectKind().SetGroupVersionKind(used.version.WithKind(kind))
 			w.write(w.separator, object, "")
 			w.separator = ",\n"
@@ -141,18 +146,6 @@ func (w *Writer) write(before string, value any, after string) {
 	}
 	var raw []byte
 	if raw, w.err = json.Marshal(value); w.err == nil {
-		_, w.err = fmt.Fprintf(w.out, "%s%s%s", before, escapeInvisible(raw), after)
+		_, w.err = fmt.Fprintf(w.out, "%s%s%s", before, jsonline.Escape(raw), after)
 	}
-}
-
-// encoding/json leaves these raw, and a terminal would obey them when a snapshot is printed.
-var invisible = regexp.MustCompile(`[\x{7f}-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
-
-func escapeInvisible(raw []byte) []byte {
-	if !slices.ContainsFunc(raw, func(c byte) bool { return c >= 0x7f }) {
-		return raw
-	}
-	return invisible.ReplaceAllFunc(raw, func(character []byte) []byte {
-		return fmt.Appendf(nil, `\u%04x`, []rune(string(character))[0])
-	})
 }

@@ -11,6 +11,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/unstick-k8s/unstick/internal/redact"
 )
 
 var noon = time.Date(2026, time.January, 15, 12, 0, 0, 0, time.UTC)
@@ -46,11 +48,12 @@ func TestFirstSnapshotFormatStillOpens(t *testing.T) {
 }
 
 func TestSnapshotReopensAsTheRedactedObjects(t *testing.T) {
+	var redactor redact.Objects
 	objects, info := mustRead(t, sampleCase("recorded.json"))
 	info.Now, info.Context = noon, "lab"
 	reopened, reopenedInfo := mustRead(t, snapshotOf(t, info, objects...))
 	for _, object := range objects {
-		Redact(object)
+		redactor.Redact(object)
 	}
 	wantEqual(t, objects, reopened)
 	wantEqual(t, info, reopenedInfo)

@@ -1,11 +1,11 @@
-package dump
+package redact
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
 
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -13,27 +13,42 @@ import (
 
 var keptAnnotationPrefixes = []string{"unstick/", "hub.jupyter.org/", corev1.MirrorPodAnnotationKey}
 
+// Objects redacts the Kubernetes objects of one snapshot. An Event does not say what kind of probe it reports,
+// so Objects remembers that of the pods, which must come first. The zero value is ready for use.
+type Objects struct {
+	networkProbes map[probeID]bool
+}
+
 // Redact removes, in place, what must not be shared: env values, commands and arguments, probe
 // headers, inline volume options, most annotations, and their echoes in the object's messages.
 // It also drops managed fields and a node's list of images.
-func Redact(object runtime.Object) {
+func (o *Objects) Redact(object runtime.Object) {
 	if meta, ok := object.(metav1.Object); ok {
 		redactMeta(meta)
 	}
 	switch object := object.(type) {
 	case *corev1.Pod:
+		o.rememberProbes(object)
 		redactPodStatus(&object.Status, redactPodSpec(&object.Spec))
-	case *batchv1.Job:
-		redactMeta(&object.Spec.Template)
-		redactPodSpec(&object.Spec.Template.Spec)
-		for i := range object.Status.Conditions {
-			redactEchoes(&object.Status.Conditions[i].Message)
-		}
 	case *corev1.Node:
 		object.Status.Images = nil
 	case *corev1.Event:
-		redactEchoes(&object.Message)
+		// This one message is spared the pass below, which cannot know the probe's kind.
+		kept := message(object.Message, o.networkProbes[probeOf(object)])
+		defer func() { object.Message = kept }()
 	}
+	replace(object)
+}
+
+// Manifest redacts a pod's JSON as a snapshot does.
+func Manifest(whole []byte) ([]byte, error) {
+	var pod corev1.Pod
+	if err := json.Unmarshal(whole, &pod); err != nil {
+		return nil, err
+	}
+	new(Objects).Redact(&pod)
+	pod.APIVersion, pod.Kind = "v1", "Pod"
+	return json.Marshal(&pod)
 }
 
 func redactMeta(meta metav1.Object) {
@@ -122,22 +137,15 @@ var reasonsWithNamesOnly = []string{
 }
 
 func redactPodStatus(status *corev1.PodStatus, values removed) {
-	redactEchoes(&status.Message)
-	for i := range status.Conditions {
-		redactEchoes(&status.Conditions[i].Message)
-	}
 	for _, container := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses, status.EphemeralContainerStatuses) {
 		for _, state := range []corev1.ContainerState{container.State, container.LastTerminationState} {
-			if waiting := state.Waiting; waiting != nil {
-				// Older kubelets append a hook's error to the reason.
-				redactEchoes(&waiting.Reason)
-				redactEchoes(&waiting.Message)
-				if !slices.Contains(reasonsWithNamesOnly, waiting.Reason) {
-					redactValues(&waiting.Message, values)
-				}
+			// Message goes first, as removing a value could break the wording that it looks for.
+			if waiting := state.Waiting; waiting != nil && !slices.Contains(reasonsWithNamesOnly, waiting.Reason) {
+				waiting.Message = Message(waiting.Message)
+				redactValues(&waiting.Message, values)
 			}
 			if terminated := state.Terminated; terminated != nil {
-				redactEchoes(&terminated.Message)
+				terminated.Message = Message(terminated.Message)
 				redactValues(&terminated.Message, values)
 			}
 		}

@@ -1,12 +1,33 @@
-package dump
+package redact
 
 import (
 	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes/scheme"
 )
+
+const secret = "hunter2-s3cret"
+
+func decode(t *testing.T, document string) runtime.Object {
+	t.Helper()
+	object, _, err := scheme.Codecs.UniversalDeserializer().Decode([]byte(document), nil, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return object
+}
+
+func wantEqual(t *testing.T, want, got any) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got)\n%s", diff)
+	}
+}
 
 // withParts keeps the text between « and », or drops it.
 func withParts(template string, keep bool) string {
@@ -34,19 +55,20 @@ func TestRedactRemovesExactlyThePrivateFields(t *testing.T) {
 			`,"volumes":[{"csi":{"driver":"d"«,"volumeAttributes":{"a":"x"}»}},{"flexVolume":{"driver":"d"«,"options":{"a":"x"}»}},` +
 			`{"ephemeral":{"volumeClaimTemplate":{` + meta + `}}}]}`
 	)
+	groups := map[string]string{"Job": "batch/", "PodDisruptionBudget": "policy/", "Deployment": "apps/"}
 	for kind, fields := range map[string]string{
 		"Pod":                   spec,
 		"Job":                   `"spec":{"template":{` + meta + "," + spec + `}}`,
+		"Deployment":            `"spec":{"template":{` + meta + "," + spec + `}}`,
 		"Node":                  `"status":{«"images":[{"names":["x"]}]»}`,
 		"Event":                 `"reason":"Failed"`,
 		"PersistentVolumeClaim": `"spec":{"volumeName":"v"}`,
 		"PodDisruptionBudget":   `"spec":{"minAvailable":1}`,
 	} {
 		t.Run(kind, func(t *testing.T) {
-			template := fmt.Sprintf(`{"kind":%q,%s,%s}`, kind, meta, fields)
-			got, _ := mustRead(t, withParts(template, true))
-			want, _ := mustRead(t, withParts(template, false))
-			Redact(got[0])
+			template := fmt.Sprintf(`{"apiVersion":"%sv1","kind":%q,%s,%s}`, groups[kind], kind, meta, fields)
+			got, want := decode(t, withParts(template, true)), decode(t, withParts(template, false))
+			new(Objects).Redact(got)
 			wantEqual(t, want, got)
 		})
 	}
@@ -69,14 +91,32 @@ func TestRedactRemovesEchoesFromEvents(t *testing.T) {
 		`exec «/app/server»: exec format error`,
 		`Liveness probe failed: command "«redis-cli -a pw ping»" timed out`,
 		`Readiness probe failed: command timed out: "«redis-cli -a pw ping»" timed out after 1s`,
-		`Liveness probe failed: Get "http://10.0.0.1/up?«token=pw»": connection refused`,
+		`Liveness probe failed: Get "http://10.0.0.1/«up?token=pw»": connection refused`,
+		`Readiness probe failed: HTTP probe failed with statuscode: 503`,
+		"Readiness probe failed: HTTP probe failed with statuscode: 503\n«token pw»",
+		`Startup probe failed: dial tcp 10.0.0.9:5432: connect: connection refused`,
+		`Startup probe failed: dial tcp 10.0.0.9:5432: «refused for pw»`,
+		`Startup probe failed: «dial tcp pw.internal:5432: i/o timeout»`,
+		`Startup probe failed: «timeout: pw»`,
+		`(combined from similar events): Readiness probe warning: «pw»`,
+		`Readiness probe errored: rpc error: command error: EOF, stdout: «pw, stderr: , exit code -1»`,
+		`HTTP lifecycle hook (/up) for Container "app" in Pod "web" failed - error: EOF, message: "«pw"»`,
+		`Exec lifecycle hook («[login]») for Container "app" failed - error: command '«login»' exited with 1: «pw, message: "pw"»`,
+		`cannot reach postgres://«app:pw»@db:5432/shop, nor https://«token»@git.example.com/a`,
+		`cannot reach amqp://«app:p/w@#?»@mq/vhost or redis://«:pw»@cache`,
+		`brokers kafka://«a:pw»@one,kafka://«b:pw»@two`,
+		`dsn=«app:pw»@tcp(db:3306)/shop`,
+		`unexpected status from GET request to https://blobs.example.com/a?«X-Amz-Signature=pw»: 403 Forbidden`,
+		`docker-pullable://example.com:5000/web@sha256:0a1b`,
+		`docker-pullable://web:2@sha256:0a1b`,
+		`see https://example.com:8443/@team/page`,
 		`invalid environment variable "TOKEN=«pw»"`,
 		`container &Container{«Name:app,Args:[pw],»} start failed in pod web`,
 		`Failed to pull image "example.com/web:2": not found`,
 	} {
 		event := &corev1.Event{Message: withParts(template, true)}
 		for range 2 {
-			Redact(event)
+			new(Objects).Redact(event)
 			wantEqual(t, hiddenParts(template), event.Message)
 		}
 	}
@@ -104,6 +144,32 @@ func TestRedactRemovesAPodsOwnValuesFromItsStatus(t *testing.T) {
 		}}},
 		Status: status(func(template string) string { return withParts(template, true) }),
 	}
-	Redact(pod)
+	new(Objects).Redact(pod)
 	wantEqual(t, status(hiddenParts), pod.Status)
+}
+
+func TestAProbesKindDecidesWhetherItsOutputIsKept(t *testing.T) {
+	command := &corev1.Probe{ProbeHandler: corev1.ProbeHandler{Exec: &corev1.ExecAction{}}}
+	request := &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{}}}
+	pod := &corev1.Pod{Spec: corev1.PodSpec{Containers: []corev1.Container{
+		{Name: "app", LivenessProbe: request, ReadinessProbe: command}, {Name: "other", LivenessProbe: command},
+	}}}
+	pod.UID = "u"
+	var objects Objects
+	objects.Redact(pod)
+	for template, container := range map[string]string{
+		`Liveness probe failed: Get "https://web.shop/up?«token=pw»": tls: bad certificate`:                        "app",
+		`Liveness probe warning: Probe terminated redirects, Response body: «pw»`:                                  "app",
+		`Liveness probe failed: Get "http://10.0.0.1/up": malformed HTTP response «"pw"»`:                          "app",
+		`Liveness probe failed: error: health rpc probe failed: rpc error: code = Internal desc = «pw is refused»`: "app",
+		`Readiness probe failed: «Get "https://web.shop/up": tls: bad certificate»`:                                "app",
+		`Liveness probe failed: «Get "https://web.shop/up": tls: bad certificate»`:                                 "other",
+	} {
+		event := &corev1.Event{
+			Message:        withParts(template, true),
+			InvolvedObject: corev1.ObjectReference{UID: "u", FieldPath: "spec.containers{" + container + "}"},
+		}
+		objects.Redact(event)
+		wantEqual(t, hiddenParts(template), event.Message)
+	}
 }

@@ -1,0 +1,46 @@
+package redact
+
+import (
+	"regexp"
+
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
+)
+
+// PodWithoutNote returns a redacted copy of the trimmed pod, less its note.
+func PodWithoutNote(original *model.Pod) *model.Pod {
+	pod := Copy(original)
+	if delete(pod.Annotations, model.AnnotationNote); len(pod.Annotations) == 0 {
+		pod.Annotations = nil
+	}
+	return pod
+}
+
+// Board returns a copy of the board with its status and items redacted.
+func Board(original *board.Board) *board.Board {
+	shared := *original
+	shared.Status, shared.Items, shared.Departed = Copy(original.Status), Copy(original.Items), Copy(original.Departed)
+	return &shared
+}
+
+var terminationMessage = regexp.MustCompile(`(?s)(exit code -?\d+(?: \([^)]*\))?): .*`)
+
+// Diagnosis redacts a finding's message. What follows an exit code there is the container's
+// termination message, often the tail of its log.
+func Diagnosis(text string) string { return Message(terminationMessage.ReplaceAllString(text, "$1")) }
+
+// dropContainerOutput clears the fields that hold what a container wrote. Trimmed facts lack the pod's
+// env values and arguments, so there is no finding those in it.
+func dropContainerOutput(value any) {
+	switch value := value.(type) {
+	case *model.State:
+		// Of a container that never started, the message is the runtime's.
+		if value.Stage == model.Terminated && !value.NeverStarted() {
+			value.Message = ""
+		}
+	case *model.Finding:
+		value.Message, value.Evidence = Diagnosis(value.Message), nil
+	case *model.Related:
+		value.LastLog = ""
+	}
+}

@@ -68,7 +68,7 @@ func (a *app) dashboard(ctx context.Context, theme string, ascii bool) error {
 		return err
 	}
 	defer stray.restore()
-	opened, err := a.open(ctx, nil)
+	opened, err := a.open(ctx, func(options *session.Options) { options.Notices = stored.Warnings }) // the screen covers stderr
 	if err != nil {
 		return err
 	}

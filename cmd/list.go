@@ -3,6 +3,7 @@ package cmd
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -104,7 +105,10 @@ func historyForReport(opened *session.Session, current *board.Board, warn func(s
 func nothingStuck(current *board.Board) string {
 	status, where := current.Status, "all namespaces"
 	if len(status.Namespaces) > 0 {
-		where = strings.Join(status.Namespaces, ", ")
+		existing := slices.DeleteFunc(slices.Clone(status.Namespaces), func(name string) bool { return slices.Contains(status.MissingNamespaces, name) })
+		if where = strings.Join(existing, ", "); where == "" {
+			return "There is nothing to look at; check the namespace and the context."
+		}
 	}
 	if status.Filter != "" {
 		return fmt.Sprintf("No stuck pod matches %s in %s.", status.Filter, where)

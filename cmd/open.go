@@ -71,6 +71,7 @@ func (a *app) sessionOptions(kubeContext string) (session.Options, error) {
 	}
 	settings := stored.For(options.Context)
 	options.ReadOnly, options.UserPolicyFile, options.EnforcerNamespace = f.readOnly || settings.ReadOnly, settings.Policy, f.enforcerNamespace
+	options.Notices = stored.Warnings
 	hubs := settings.Hubs
 	if _, own := f.load(""); options.Context == own {
 		given, err := f.hubs()
@@ -114,7 +115,11 @@ func (a *app) open(ctx context.Context, adjust func(*session.Options)) (*session
 	if err != nil {
 		return nil, err
 	}
-	if adjust != nil {
+	// Not every command prints its status, and one that writes must warn before it asks.
+	for _, notice := range options.Notices {
+		a.warn(notice)
+	}
+	if options.Notices = nil; adjust != nil {
 		adjust(&options)
 	}
 	opened, err := session.Open(ctx, options)

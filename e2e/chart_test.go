@@ -60,11 +60,12 @@ func TestChartActsOnlyAsFarAsItIsEnabled(t *testing.T) {
 	chart.may(elsewhere.name, map[string]bool{"list pods": false, "patch pods": false})
 	chart.may(chart.name, map[string]bool{"update configmaps/unstick-state": true, "update configmaps/unstick-policy": false})
 
-	// A dashboard says WILL only while the leader runs the very policy that the ConfigMap holds.
+	// A dashboard follows the policy that the ConfigMap holds, and knows which actions the leader may take.
 	before := chart.kubectl("get", "pods", "-o", "name")
 	chart.deploy(strings.Replace(chartPolicy, "after: 5s, action: delete", "after: 1h, action: annotate", 1), "--set=actions={fail}")
 	eventually(t, "the new policy to be enforced", func() bool {
-		return strings.Contains(s.run("list", "--enforcer-namespace", chart.name).stdout, "WILL annotate")
+		listed := s.run("list", "--enforcer-namespace", chart.name).stdout
+		return strings.Contains(listed, "annotate in") && strings.Contains(listed, "hold: not enabled") && !strings.Contains(listed, "WILL annotate")
 	})
 	if after := chart.kubectl("get", "pods", "-o", "name"); after != before {
 		t.Errorf("a new policy replaced %s with %s", before, after)

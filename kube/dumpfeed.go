@@ -39,11 +39,29 @@ func (d *Dump) feed(scope Scope, store *board.Store, state board.State) (*Feed, 
 		store.SetBudgets(d.allBudgets())
 	}
 	store.SetClaims(slices.Collect(maps.Values(d.claims)))
+	// unselected has an entry for each namespace that has pods.
+	unselected := map[string][]*model.Pod{}
 	for _, pod := range d.pods {
-		if scope.has(pod.Namespace) && selector.Matches(labels.Set(pod.Labels)) {
+		if !scope.has(pod.Namespace) {
+			continue
+		}
+		others := unselected[pod.Namespace]
+		if selector.Matches(labels.Set(pod.Labels)) {
 			d.supply(store, pod.Pod)
+		} else {
+			others = append(others, pod.Pod)
+		}
+		unselected[pod.Namespace] = others
+	}
+	for _, namespace := range scope.Namespaces {
+		if _, found := unselected[namespace]; !found && state == board.File {
+			status.Notices = append(status.Notices, "the dump has no pods in namespace "+namespace+", which may not exist")
 		}
 	}
+	if d.info.Selector != "" {
+		unselected = nil // the snapshot left them out
+	}
+	store.SetUnselectedPods(unselected)
 	return newFeed(store, func(now time.Time) trust {
 		status.State, status.CurrentAt = state, now
 		return trust{Status: status, whole: true}
@@ -75,7 +93,7 @@ func (d *Dump) status(scope Scope) board.Status {
 		status.Notices = append(status.Notices, "the dump has no events, so volume, sandbox and probe faults cannot be judged, and times are estimates")
 	}
 	if d.info.Selector != "" {
-		status.Notices = append(status.Notices, "the snapshot has only the pods that match "+d.info.Selector)
+		status.Notices = append(status.Notices, "the snapshot has only the pods that match "+d.info.Selector+", so it cannot show that a workload is down")
 	}
 	return status
 }

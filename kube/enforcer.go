@@ -1,11 +1,14 @@
 package kube
 
 import (
+	"bytes"
 	"context"
 	"time"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 )
 
 // PolicyConfigMap holds the enforcer's policy, under the key policy.yaml.
@@ -15,6 +18,8 @@ const PolicyConfigMap = "unstick-policy"
 const (
 	leasePolicy, leaseMode  = "unstick/policy-sha256", "unstick/mode"
 	leaseScope, leaseFilter = "unstick/scope", "unstick/filter"
+	// A release that notes no actions leaves its predecessor's in place, so they name the holder that they apply to.
+	leaseActions, leaseActionsOf = "unstick/actions", "unstick/actions-of"
 )
 
 // Mandate is what a leader notes on its Lease, for dashboards to tell whether their countdowns will come true.
@@ -23,18 +28,46 @@ type Mandate struct {
 	Enforcing    bool
 	// Scope is the comma-separated namespaces that it is limited to, and Filter any other limit.
 	Scope, Filter string
+	// Actions is the comma-separated actions that it is limited to; empty for all.
+	Actions string
 }
 
-func (m Mandate) annotations() map[string]string {
+func (m Mandate) annotations(holder string) map[string]string {
 	mode := "preview"
 	if m.Enforcing {
 		mode = "enforce"
 	}
-	return map[string]string{leasePolicy: m.PolicySHA256, leaseMode: mode, leaseScope: m.Scope, leaseFilter: m.Filter}
+	return map[string]string{
+		leasePolicy: m.PolicySHA256, leaseMode: mode, leaseScope: m.Scope, leaseFilter: m.Filter, leaseActions: m.Actions, leaseActionsOf: holder,
+	}
 }
 
-func mandateIn(annotations map[string]string) Mandate {
-	return Mandate{annotations[leasePolicy], annotations[leaseMode] == "enforce", annotations[leaseScope], annotations[leaseFilter]}
+// liveMandate is zero unless the Lease has a holder that renewed it lately.
+func liveMandate(lease *coordinationv1.Lease, now time.Time) Mandate {
+	holder, annotations := ptr.Deref(lease.Spec.HolderIdentity, ""), lease.Annotations
+	duration := time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0)) * time.Second
+	if holder == "" || now.Sub(renewedAt(lease)) >= 2*duration {
+		return Mandate{}
+	}
+	mandate := Mandate{
+		PolicySHA256: annotations[leasePolicy], Enforcing: annotations[leaseMode] == "enforce",
+		Scope: annotations[leaseScope], Filter: annotations[leaseFilter],
+	}
+	if annotations[leaseActionsOf] == holder {
+		mandate.Actions = annotations[leaseActions]
+	}
+	return mandate
+}
+
+// renewedAt is by the API server's clock, which stamps the managed fields at each write.
+// renewTime is by the holder's, which may be far off, so it is only the fallback.
+func renewedAt(lease *coordinationv1.Lease) time.Time {
+	for _, entry := range lease.ManagedFields {
+		if entry.Time != nil && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:renewTime"`)) {
+			return entry.Time.Time
+		}
+	}
+	return ptr.Deref(lease.Spec.RenewTime, metav1.MicroTime{}).Time
 }
 
 // Enforcer is what a dashboard can find out about the enforcer.
@@ -43,6 +76,8 @@ type Enforcer struct {
 	Policy []byte
 	// Mandate is zero unless a leader is alive.
 	Mandate
+	// LeaseHidden is set when the user may not read the Lease, so that a leader may be alive all the same.
+	LeaseHidden bool
 }
 
 // Enforcer looks in that one namespace only: a ConfigMap that any tenant could make must not steer the dashboard.
@@ -58,16 +93,13 @@ func (c *Client) Enforcer(ctx context.Context, namespace string) (Enforcer, erro
 		return found, reading("the enforcer's policy", err)
 	}
 	lease, err := c.api.CoordinationV1().Leases(namespace).Get(ctx, leaseName, metav1.GetOptions{})
-	if absent(err) {
-		return found, nil
-	} else if err != nil {
+	switch {
+	case err == nil:
+		found.Mandate = liveMandate(lease, c.Now())
+	case !absent(err):
 		return found, reading("the enforcer's lease", err)
-	}
-	spec := lease.Spec
-	alive := spec.HolderIdentity != nil && *spec.HolderIdentity != "" && spec.RenewTime != nil && spec.LeaseDurationSeconds != nil &&
-		c.Now().Sub(spec.RenewTime.Time) < 2*time.Duration(*spec.LeaseDurationSeconds)*time.Second
-	if alive {
-		found.Mandate = mandateIn(lease.Annotations)
+	default:
+		found.LeaseHidden = apierrors.IsForbidden(err)
 	}
 	return found, nil
 }

@@ -56,6 +56,13 @@ func (w *watcher) probe(ctx context.Context) {
 // trust sums up the health of the server and of each watch. The feed's lock is held.
 func (w *watcher) trust(now time.Time) trust {
 	t := trust{Status: board.Status{State: board.Live, Namespaces: w.scope.Namespaces, Notices: slices.Clone(w.notices)}}
+	t.MissingNamespaces = w.missingNamespaces
+	for _, namespace := range w.missingNamespaces {
+		t.Notices = append(t.Notices, missingNamespaceError(namespace).Error())
+	}
+	if w.unselectedErr != nil {
+		t.Notices = append(t.Notices, "a workload that is down may not show as such: "+w.unselectedErr.Error())
+	}
 	down, refused := cmp.Or(w.silence, w.supplyErr), ""
 	if down == nil && now.Sub(w.probedAt) > unprobedLimit {
 		down = errUnprobed

@@ -113,7 +113,7 @@ func (l leases) Update(ctx context.Context, lease *coordinationv1.Lease, options
 }
 
 func (l leases) annotated(lease *coordinationv1.Lease) *coordinationv1.Lease {
-	for key, value := range l.candidate.Mandate().annotations() {
+	for key, value := range l.candidate.Mandate().annotations(l.candidate.Identity) {
 		metav1.SetMetaDataAnnotation(&lease.ObjectMeta, key, value)
 	}
 	return lease

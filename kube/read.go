@@ -31,6 +31,9 @@ func (c *Client) pod(ctx context.Context, ref model.Ref) (*corev1.Pod, error) {
 	pod, err := c.api.CoreV1().Pods(ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
 	switch {
 	case apierrors.IsNotFound(err):
+		if ref.UID == "" && isMissing(c.getNamespace(ctx, ref.Namespace)) { // a name that someone typed
+			return nil, missingNamespaceError(ref.Namespace)
+		}
 		return nil, ErrGone
 	case err != nil:
 		return nil, reading("pod "+ref.String(), err)

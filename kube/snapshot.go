@@ -33,6 +33,11 @@ func (c *Client) Snapshot(ctx context.Context, out io.Writer, source string, sco
 		}
 		info.Listed[kind] = !slices.Contains(hidden, resource)
 	}
+	for _, namespace := range scope.Namespaces {
+		if isMissing(c.getNamespace(ctx, namespace)) {
+			hidden = append(hidden, "namespace "+namespace+" (it does not exist)")
+		}
+	}
 	slices.Sort(hidden)
 
 	writer := &snapshotWriter{Writer: dump.NewWriter(out, info), client: c, listed: info.Listed, kept: map[string]bool{}}

@@ -31,10 +31,13 @@ func (w *watcher) wakeSupplement() {
 }
 
 // supplement reads what the watches do not bring, and only when the board depends on it:
-// the skimmed pods of lost nodes, disruption budgets, and claims.
+// the skimmed pods of lost nodes, disruption budgets, claims, the pods outside a selector, and whether its namespaces exist.
 func (w *watcher) supplement(ctx context.Context) {
 	defer utilruntime.HandleCrash()
-	var budgetsAt, claimsAt, orphansAt time.Time
+	var orphansAt time.Time
+	budgets := &polled{life: budgetsLife, read: w.supplyBudgets, forget: (*board.Store).ForgetBudgets}
+	claims := &polled{life: claimsLife, read: w.supplyClaims, forget: func(store *board.Store) { store.SetClaims(nil) }}
+	unselected, namespaces := &unselectedPods{watcher: w}, &namespaceCheck{watcher: w, askAt: map[string]time.Time{}}
 	for {
 		select {
 		case <-ctx.Done():
@@ -48,15 +51,11 @@ func (w *watcher) supplement(ctx context.Context) {
 		}
 		err := w.fillNodes(ctx, lost)
 		current, _ := w.feed.Board(w.client.Now())
-		budgets, claims := current.Needs()
-		if budgets && time.Since(budgetsAt) > budgetsLife {
-			budgetsAt = time.Now()
-			w.supplyBudgets(ctx)
-		}
-		if claims && time.Since(claimsAt) > claimsLife {
-			claimsAt = time.Now()
-			w.supplyClaims(ctx)
-		}
+		needsBudgets, needsClaims := current.Needs()
+		budgets.refresh(ctx, w.feed, needsBudgets)
+		claims.refresh(ctx, w.feed, needsClaims)
+		unselected.refresh(ctx, current)
+		namespaces.refresh(ctx)
 		w.feed.update(func(store *board.Store) {
 			w.supplyErr, w.nodesMoved = reading("the pods of a lost node", err), w.nodesMoved || err != nil
 			w.supplied = w.supplied || (!w.nodesMoved && w.settled())
@@ -65,6 +64,27 @@ func (w *watcher) supplement(ctx context.Context) {
 				store.DropOrphans()
 			}
 		})
+	}
+}
+
+// polled is a part of the store that is listed on a timer while the board needs it. It is never kept beyond its life.
+type polled struct {
+	life   time.Duration
+	read   func(context.Context)
+	forget func(*board.Store)
+	// readAt is zero while the store has nothing of it.
+	readAt time.Time
+}
+
+func (p *polled) refresh(ctx context.Context, feed *Feed, needed bool) {
+	switch {
+	case time.Since(p.readAt) <= p.life:
+	case needed:
+		p.readAt = time.Now()
+		p.read(ctx)
+	case !p.readAt.IsZero():
+		p.readAt = time.Time{}
+		feed.update(p.forget)
 	}
 }
 
@@ -111,12 +131,13 @@ func (w *watcher) fillNodes(ctx context.Context, nodes []string) error {
 // fromCache spares etcd. What is read this way only predicts holds; an action reads afresh.
 var fromCache = metav1.ListOptions{ResourceVersion: "0"}
 
-// supplyBudgets leaves the budgets unknown when it fails, which errs toward holding.
+// supplyBudgets makes the budgets unknown when it fails, which errs toward holding.
 func (w *watcher) supplyBudgets(ctx context.Context) {
 	var all []model.DisruptionBudget
 	for _, namespace := range w.scope.each() {
 		budgets, err := w.client.budgets(ctx, namespace, fromCache)
 		if err != nil {
+			w.feed.update((*board.Store).ForgetBudgets)
 			return
 		}
 		all = append(all, budgets...)

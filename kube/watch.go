@@ -34,6 +34,9 @@ type watcher struct {
 	// The rest is guarded by the feed's lock.
 	streams []*stream
 	notices []string
+	// missingNamespaces are in scope but do not exist, and unselectedErr is why the pods outside the selector are unknown.
+	missingNamespaces []string
+	unselectedErr     error
 	// silence is why the server failed its last probe, and probedAt when it last passed.
 	silence             error
 	probedAt, currentAt time.Time
@@ -47,6 +50,9 @@ type watcher struct {
 func (c *Client) Watch(ctx context.Context, scope Scope, store *board.Store) *Feed {
 	w := &watcher{client: c, scope: scope, moved: make(chan struct{}, 1), probedAt: c.Now()}
 	w.feed = newFeed(store, w.trust)
+	if scope.Selector != "" {
+		store.SetUnselectedPods(nil)
+	}
 	if c.ownNamespaceOnly(ctx, scope) {
 		w.scope.Namespaces = []string{c.namespace}
 		w.notices = []string{"you may not list pods in all namespaces; showing " + c.namespace + " (choose others with -n)"}

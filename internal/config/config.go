@@ -15,6 +15,9 @@ import (
 
 // Config is the content of config.yaml. Its zero value stands for a missing file.
 type Config struct {
+	// Warnings are about a file that was read all the same.
+	Warnings []string
+
 	defaults Settings
 	contexts []override
 	hubs     []scopedHub

@@ -13,7 +13,8 @@ import (
 
 func parse(path string, data []byte) (Config, error) {
 	if holdsOnlyComments(data) {
-		return Config{}, nil
+		// A failed write or a bad merge leaves such a file, and nothing else would show that readOnly is gone.
+		return Config{Warnings: []string{path + " has no settings, so no context is read-only; restore it, or delete it"}}, nil
 	}
 	file, documents := yamlfile.Read(path, data)
 	if len(documents) == 0 {

@@ -201,8 +201,12 @@ func (e *Enforcer) enforcedRules() []string {
 
 func (e *Enforcer) mandate() kube.Mandate {
 	status := e.source.Status()
+	actions := make([]string, len(e.Actions))
+	for i, action := range e.Actions {
+		actions[i] = string(action)
+	}
 	return kube.Mandate{
 		PolicySHA256: e.source.PolicySHA256(), Enforcing: e.enforcing.Load(),
-		Scope: strings.Join(slices.Sorted(slices.Values(status.Namespaces)), ","), Filter: status.Filter,
+		Scope: strings.Join(slices.Sorted(slices.Values(status.Namespaces)), ","), Filter: status.Filter, Actions: strings.Join(actions, ","),
 	}
 }

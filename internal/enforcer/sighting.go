@@ -19,9 +19,9 @@ const (
 
 // The holds that only an enforcer has.
 const (
-	heldOwnPod = "OwnPod"
-	// heldNotEnabled is an action that is not among Options.Actions.
-	heldNotEnabled = "NotEnabled"
+	HeldOwnPod = "OwnPod"
+	// HeldNotEnabled is an action that is not among Options.Actions.
+	HeldNotEnabled = "NotEnabled"
 	// heldSettling is a pod, or a whole view, that has not been watched for long enough.
 	heldSettling = "Settling"
 	// heldUnconfirmedLoop is a crash loop that has not failed since it was first seen.
@@ -122,9 +122,9 @@ func (e *Enforcer) doubt(item *board.Item, now time.Time) (code, why string, unt
 	looping := item.Reason == model.CrashLoop || (item.Reason == model.StartError && item.Attempts > 0)
 	switch settled := model.Latest(seen.since.Add(shortestSighting), e.view.calmAt); {
 	case e.owns(item.Pod):
-		return heldOwnPod, "it is one of the enforcer's own pods", until
+		return HeldOwnPod, "it is one of the enforcer's own pods", until
 	case e.enforces(item.Verdict.Rule) && !e.enabled(item.Action):
-		return heldNotEnabled, notEnabled(item.Action), until
+		return HeldNotEnabled, notEnabled(item.Action), until
 	case now.Before(settled):
 		return heldSettling, "the enforcer has not watched it for long enough", settled
 	case looping && !lastExit(item.Pod).After(seen.lastExit):
@@ -144,6 +144,10 @@ func notEnabled(action model.Action) string {
 }
 
 func (e *Enforcer) owns(pod *model.Pod) bool {
-	return (pod.Namespace == e.Self.Namespace && pod.Name == e.Self.Name) ||
-		((pod.Namespace == e.Namespace || pod.Namespace == e.Self.Namespace) && pod.Labels["app.kubernetes.io/name"] == model.Component)
+	return (pod.Namespace == e.Self.Namespace && pod.Name == e.Self.Name) || IsReplica(pod, e.Namespace) || IsReplica(pod, e.Self.Namespace)
+}
+
+// IsReplica reports whether the pod is labelled as one of an enforcer in the namespace.
+func IsReplica(pod *model.Pod, namespace string) bool {
+	return pod.Namespace == namespace && pod.Labels["app.kubernetes.io/name"] == model.Component
 }

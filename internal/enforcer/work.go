@@ -142,7 +142,7 @@ func (e *Enforcer) refused(next prepared, now time.Time) bool {
 	case fresh.Held() != "":
 		seen.refusal, seen.why = fresh.Held(), fresh.Unlifted()[0].Why
 	case !e.enabled(fresh.Request.Action): // the rule's fallback
-		seen.refusal, seen.why = heldNotEnabled, notEnabled(fresh.Request.Action)
+		seen.refusal, seen.why = HeldNotEnabled, notEnabled(fresh.Request.Action)
 	case brakes.Serving(fresh.Finding):
 		seen.refusal, seen.why = brakes.Ready, "it is Ready, on a healthy node"
 	case fresh.Finding.Reason != next.item.Reason:

@@ -30,7 +30,10 @@ func (s *Session) keepPublishing(ctx context.Context) {
 		}
 		began := time.Now()
 		s.publish()
-		time.Sleep(min(max(shortestPause, pauseFactor*time.Since(began)), time.Second))
+		select {
+		case <-ctx.Done():
+		case <-time.After(min(max(shortestPause, pauseFactor*time.Since(began)), time.Second)):
+		}
 	}
 }
 
@@ -40,13 +43,13 @@ func (s *Session) publish() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	status = s.dress(status)
-	if s.latest != nil && made == s.made && sameStatus(s.latest.Status, status) {
+	if s.latest != nil && made == s.made && s.enforcer.Mandate == s.shownMandate && sameStatus(s.latest.Status, status) {
 		return
 	}
 	next := *made
 	next.Status, s.made, s.latest = status, made, &next
-	if status.Enforced {
-		next.Items = braked(&next, s.ledger, s.Now())
+	if s.shownMandate = s.enforcer.Mandate; status.Enforced {
+		next.Items = s.withEnforcerHolds(&next)
 	}
 	close(s.published)
 	s.published = make(chan struct{})
@@ -68,18 +71,10 @@ func (s *Session) dress(status board.Status) board.Status {
 		status.Filter = strings.TrimSpace(selector + " " + status.Filter)
 	}
 	status.PolicyName, status.PolicyProblem = s.policy.name, s.policy.problem
-	if enforcer := s.enforcer; enforcer.Enforcing {
-		covered := strings.Split(enforcer.Scope, ",")
-		outside := len(status.Namespaces) == 0 || slices.ContainsFunc(status.Namespaces, func(namespace string) bool { return !slices.Contains(covered, namespace) })
-		switch {
-		case enforcer.PolicySHA256 != s.policy.sha256:
-			status.Notices = append(slices.Clone(status.Notices), "an enforcer is acting on another policy than the one shown")
-		case enforcer.Filter != "" || (enforcer.Scope != "" && outside):
-			status.Notices = append(slices.Clone(status.Notices),
-				"an enforcer WILL act on this policy, but only within: "+strings.TrimSpace(enforcer.Scope+" "+enforcer.Filter))
-		default:
-			status.Enforced = true
-		}
+	var notice string
+	status.Enforced, notice = s.enforcer.covers(status, s.policy.sha256)
+	if status.Notices = slices.Concat(s.options.Notices, status.Notices); notice != "" {
+		status.Notices = append(status.Notices, notice)
 	}
 	return status
 }

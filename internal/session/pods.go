@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -77,6 +78,7 @@ func (s *Session) Inspect(ctx context.Context, pod model.Ref) (board.Inspection,
 	}
 	if assessment.Item != nil {
 		assessment.Item.Related, assessment.Item.Outage = related, s.inOutage(facts.Pod.UID)
+		assessment.Item.Held = cmp.Or(assessment.Item.Held, s.enforcerHold(assessment.Item))
 	}
 	return board.Inspection{Facts: facts, Related: related, Assessment: assessment}, nil
 }

@@ -69,23 +69,11 @@ func (s *Session) loadPolicy(ctx context.Context) error {
 	if s.policy.Policy == nil {
 		s.policy = policyState{Policy: cmp.Or(s.options.Builtin, policy.Builtin()), name: "built-in"}
 	}
-	enforcer := s.findEnforcer(ctx, kube.Enforcer{})
+	enforcer := s.findEnforcer(ctx, enforcerView{})
 	if err := s.reloadPolicy(enforcer); err != nil && (s.options.PolicyFile != "" || enforcer.Policy == nil) {
 		return err
 	}
 	return nil
-}
-
-func (s *Session) findEnforcer(ctx context.Context, known kube.Enforcer) kube.Enforcer {
-	if s.client == nil || s.options.EnforcerNamespace == "" {
-		return known
-	}
-	found, err := s.client.Enforcer(ctx, s.options.EnforcerNamespace)
-	if err != nil {
-		return known
-	}
-	s.followLedger(ctx, found)
-	return found
 }
 
 // followPolicy polls, which also follows editors that replace a file, and mounted ConfigMaps.
@@ -107,7 +95,7 @@ func (s *Session) followPolicy(ctx context.Context) {
 }
 
 // reloadPolicy keeps the last good policy when the present one is broken.
-func (s *Session) reloadPolicy(enforcer kube.Enforcer) error {
+func (s *Session) reloadPolicy(enforcer enforcerView) error {
 	s.mu.Lock()
 	state := s.policy
 	s.mu.Unlock()

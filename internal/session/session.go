@@ -47,6 +47,9 @@ type Options struct {
 	// ListEarly is board.Judge's.
 	ListEarly bool
 
+	// Notices are shown with the status.
+	Notices []string
+
 	// The policy is PolicyFile, else the one in EnforcerNamespace if that is set, else UserPolicyFile, else the built-in.
 	PolicyFile, EnforcerNamespace, UserPolicyFile string
 	// Builtin, if set, stands in for the built-in policy.
@@ -80,8 +83,10 @@ type Session struct {
 	mu     sync.Mutex
 	policy policyState
 	// enforcer is what was last found, whichever policy it runs.
-	enforcer kube.Enforcer
-	ledger   brakes.Ledger
+	enforcer enforcerView
+	// shownMandate is the one that the latest board was published under.
+	shownMandate kube.Mandate
+	ledger       brakes.Ledger
 	// latest is made, with the status as it was when it was published.
 	latest, made *board.Board
 	// published is closed, and replaced, when latest changes.

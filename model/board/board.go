@@ -68,7 +68,9 @@ type Status struct {
 	Source string
 	// Namespaces is empty for all of them.
 	Namespaces []string
-	State      State
+	// MissingNamespaces are those of Namespaces that the cluster is known not to have.
+	MissingNamespaces []string
+	State             State
 	// Problem says why the state is Disconnected or Forbidden.
 	Problem string
 	// CurrentAt is when the data was last known to be current; zero if it never was.

@@ -41,6 +41,15 @@ type workloadID = unique.Handle[workload]
 
 type workload struct{ namespace, kind, name string }
 
+func workloadOf(pod *model.Pod) workloadID {
+	owner := pod.Workload()
+	return unique.Make(workload{pod.Namespace, owner.Kind, owner.Name})
+}
+
+func isReady(pod *model.Pod) bool {
+	return !pod.Finished() && !pod.Deleting() && (pod.Skimmed || pod.Condition("Ready").True())
+}
+
 // settledPod is all that is kept of a pod that needs no attention.
 type settledPod struct {
 	workload workloadID
@@ -85,12 +94,7 @@ func (s *Store) SetJudge(judge Judge) {
 
 // SetPod adds or updates a pod.
 func (s *Store) SetPod(pod *model.Pod) {
-	owner := pod.Workload()
-	summary := settledPod{
-		workload: unique.Make(workload{pod.Namespace, owner.Kind, owner.Name}), node: unique.Make(pod.Node),
-		listing: s.listing, running: !pod.Finished(),
-		ready: !pod.Finished() && !pod.Deleting() && (pod.Skimmed || pod.Condition("Ready").True()),
-	}
+	summary := settledPod{workload: workloadOf(pod), node: unique.Make(pod.Node), listing: s.listing, running: !pod.Finished(), ready: isReady(pod)}
 	previous, wasSettled := s.settled[pod.UID]
 	entry := s.watched[pod.UID]
 	if entry != nil {

@@ -5,11 +5,13 @@ import (
 	"github.com/unstick-k8s/unstick/model/plan"
 )
 
-// surroundings are the budgets and claims that guards depend on. They are not watched.
+// surroundings are what the board depends on, but no watch brings.
 type surroundings struct {
 	// budgets is by namespace, and nil while unknown.
 	budgets map[string][]model.DisruptionBudget
 	claims  map[[2]string]model.Claim
+	// readyUnselected has, by namespace, the workloads with a ready pod outside the label selector. It is nil without one.
+	readyUnselected map[string]map[workloadID]bool
 }
 
 // SetBudgets replaces the known disruption budgets of the whole scope.
@@ -18,7 +20,37 @@ func (s *Store) SetBudgets(budgets []model.DisruptionBudget) {
 	for _, budget := range budgets {
 		s.surroundings.budgets[budget.Namespace] = append(s.surroundings.budgets[budget.Namespace], budget)
 	}
-	s.touchWhere(func(pod *model.Pod) bool { return plan.UnderBudgets(pod) || pod.Owner.Kind == "Job" })
+	s.touchWhere(dependsOnBudgets)
+}
+
+// ForgetBudgets makes the disruption budgets unknown again, which holds the actions that they might refuse.
+func (s *Store) ForgetBudgets() {
+	s.surroundings.budgets = nil
+	s.touchWhere(dependsOnBudgets)
+}
+
+func dependsOnBudgets(pod *model.Pod) bool { return plan.UnderBudgets(pod) || pod.Owner.Kind == "Job" }
+
+// SetUnselectedPods tells a store that is fed through a label selector of the other pods, by namespace. They count as
+// their workloads' ready replicas. In a namespace that is not in the map they are unknown, so no outage is claimed there.
+func (s *Store) SetUnselectedPods(byNamespace map[string][]*model.Pod) {
+	s.surroundings.readyUnselected = map[string]map[workloadID]bool{}
+	for namespace, pods := range byNamespace {
+		ready := map[workloadID]bool{}
+		for _, pod := range pods {
+			// The watch knows better of a pod that is selected.
+			if _, settled := s.settled[pod.UID]; !settled && s.watched[pod.UID] == nil && isReady(pod) {
+				ready[workloadOf(pod)] = true
+			}
+		}
+		s.surroundings.readyUnselected[namespace] = ready
+	}
+	s.changed = true
+}
+
+func (s surroundings) mayHaveUnselectedReplica(id workloadID) bool {
+	ready, known := s.readyUnselected[id.Value().namespace]
+	return s.readyUnselected != nil && (!known || ready[id])
 }
 
 // SetClaims replaces the known claims of the whole scope.

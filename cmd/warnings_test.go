@@ -1,0 +1,53 @@
+package cmd
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/unstick-k8s/unstick/internal/apitest"
+	"github.com/unstick-k8s/unstick/internal/config"
+)
+
+const probeSecretsDump = "../testdata/upstream/probe-output-secrets.json"
+
+func TestTheHandOverLeavesOutWhatAProbeCommandPrinted(t *testing.T) {
+	got := unstick("", "list", "-f", probeSecretsDump, "-o", "markdown")
+	if got.code != 0 || strings.Contains(got.stdout, "SECRET") || strings.Count(got.stdout, "Readiness probe failed") != 2 {
+		t.Error(got)
+	}
+}
+
+func TestANamespaceThatDoesNotExistIsNotCalledHealthy(t *testing.T) {
+	kubeconfig := "--kubeconfig=" + apitest.New(t).KubeconfigFile()
+	for line, code := range map[string]int{
+		"list": 0, "list --exit-code": 0, "list -o json": 0, "annotate --yes": 0, "snapshot -o -": 0, "annotate --yes web": exitFailed,
+	} {
+		got := unstick("", append(strings.Fields(line), "-n", "shpo", kubeconfig)...)
+		if said := got.stdout + got.stderr; got.code != code || !strings.Contains(said, "does not exist") || strings.Contains(said, "No stuck pod") {
+			t.Errorf("%s: %s", line, got)
+		}
+	}
+	if got := unstick("", "list", "-n", "shpo", "-f", zooDump); got.code != 0 || !strings.Contains(got.stderr, "no pods in namespace shpo") {
+		t.Error(got)
+	}
+}
+
+func TestAnEmptyConfigFileGetsOneWarning(t *testing.T) {
+	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+	if err := os.Mkdir(config.Dir(), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	kubeconfig := "--kubeconfig=" + apitest.New(t, apitest.Node("node-1", true), apitest.StuckPod("shop", "web")).KubeconfigFile()
+	for content, warnings := range map[string]int{"": 1, "# prod\n\n": 1, "apiVersion: unstick/v1\nkind: Config\n": 0} {
+		if err := os.WriteFile(filepath.Join(config.Dir(), "config.yaml"), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		for _, line := range []string{"list", "delete --dry-run shop/web"} {
+			if got := unstick("", append(strings.Fields(line), kubeconfig)...); got.code != 0 || strings.Count(got.stderr, "config.yaml has no settings") != warnings {
+				t.Errorf("%s, with %q: %s", line, content, got)
+			}
+		}
+	}
+}

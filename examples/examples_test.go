@@ -40,7 +40,7 @@ var stories = map[string][]story{
 		{"other namespace", pod(in("shop"), failedPulls(1, notFound)), "no rule"},
 		{"no ConfigMap", pod(in("batch-ml"), waiting("CreateContainerConfigError", `configmap "flags" not found`),
 			event("Failed", `Error: configmap "flags" not found`, 4, time.Minute)), "missing-object: fail at 5m"},
-		{"no Secret", pod(in("batch-ml"), event("FailedMount", `MountVolume.SetUp failed for volume "v" : secret "tls" not found`, 4, time.Minute)),
+		{"no Secret", pod(in("batch-ml"), event("FailedMount", `MountVolume.SetUp failed for volume "v" : secret "tls" not found`, 9, 9*time.Minute)),
 			"missing-object: fail at 5m"},
 		{"no claim", pod(in("batch-ml"), unscheduled(`0/3 nodes are available: persistentvolumeclaim "data" not found.`)),
 			"missing-object: fail at 5m"},

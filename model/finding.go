@@ -28,6 +28,9 @@ type Finding struct {
 	Recovering bool
 	// Remembered marks a cause whose event has expired since it was seen.
 	Remembered bool
+	// NotRecurring marks an error known from events that has gone unreported for longer than
+	// its retries take, so it may have stopped.
+	NotRecurring bool
 	// Probable marks a lost node inferred from the pod, because nodes could not be read.
 	Probable bool
 	// Queued marks a pod that is gated, or for which room is being made.

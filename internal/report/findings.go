@@ -47,11 +47,12 @@ type Finding struct {
 	Deadline  *time.Time   `json:"deadline"`
 	Held      string       `json:"held"`
 
-	Estimated  bool   `json:"estimated,omitempty"`
-	Remembered bool   `json:"remembered,omitempty"`
-	Recovering bool   `json:"recovering,omitempty"`
-	Probable   bool   `json:"probable,omitempty"`
-	Note       string `json:"note,omitempty"`
+	Estimated    bool   `json:"estimated,omitempty"`
+	Remembered   bool   `json:"remembered,omitempty"`
+	Recovering   bool   `json:"recovering,omitempty"`
+	Probable     bool   `json:"probable,omitempty"`
+	NotRecurring bool   `json:"notRecurring,omitempty"`
+	Note         string `json:"note,omitempty"`
 }
 
 // Owner is a pod's controller or its workload.
@@ -71,7 +72,7 @@ func NewFinding(item *board.Item) Finding {
 		Reason: item.Reason, Cause: item.Cause, Subject: clean(item.Subject), Message: clean(item.Message),
 		Since: second(item.Since), Attempts: item.Attempts, Action: item.Action, Held: item.Held,
 		Estimated: item.Estimated, Remembered: item.Remembered, Recovering: item.Recovering, Probable: item.Probable,
-		Note: clean(pod.Annotations[model.AnnotationNote]),
+		NotRecurring: item.NotRecurring, Note: clean(pod.Annotations[model.AnnotationNote]),
 	}
 	if pod.Owner.Kind != "" {
 		finding.Owner = &Owner{clean(pod.Owner.Kind), clean(pod.Owner.Name)}

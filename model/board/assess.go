@@ -110,6 +110,8 @@ func (i *Item) decide(now time.Time) (action model.Action, held string) {
 		held = "Unconfirmed"
 	case request.Action.Destructive() && i.Remembered:
 		held = "Remembered"
+	case request.Action.Destructive() && i.NotRecurring:
+		held = "NotRecurring"
 	}
 	return request.Action, held
 }

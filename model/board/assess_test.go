@@ -86,6 +86,25 @@ func TestNothingIsDestroyedOnAGuessOrAMemory(t *testing.T) {
 	}
 }
 
+func TestNothingIsDestroyedForAnErrorThatHasStopped(t *testing.T) {
+	facts := owned("ReplicaSet", "a", named("a", podcase.MissingSecret))
+	store := NewStore(judgeBy(rule(model.Delete, 0)), Filter{})
+	store.SetBudgets(nil)
+	set(store, facts)
+	heldAt := func(moment time.Time) string {
+		store.Refresh(moment, true)
+		return store.Board(Status{}).Items[0].Held
+	}
+	later := now.Add(10 * time.Minute)
+	fresh, silent := heldAt(now), heldAt(later)
+	repeat := facts.Events[0]
+	repeat.Last = later
+	store.SetEvent(repeat)
+	if again := heldAt(later); fresh != "" || silent != "NotRecurring" || again != "" {
+		t.Errorf("held %q, then %q, and %q after a repeat", fresh, silent, again)
+	}
+}
+
 func TestHoldsFollowBudgetsClaimsAndThePolicy(t *testing.T) {
 	facts := owned("ReplicaSet", "web", podcase.Facts(podcase.Crashing))
 	facts.Pod.Claims = []string{"data"}

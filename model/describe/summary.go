@@ -47,7 +47,8 @@ func why(finding *model.Finding, related model.Related, now time.Time) string {
 		more = newestClaimEvent(related.Claims)
 	}
 	return join("; ", when(finding.Recovering && finding.Reason != model.ImagePull, "Ready for now"), sentence, more,
-		when(finding.Remembered, "remembered from an event that has expired"))
+		when(finding.Remembered, "remembered from an event that has expired"),
+		when(finding.NotRecurring, "not reported lately, so it may have stopped"))
 }
 
 func holders(claims []model.Claim) string {

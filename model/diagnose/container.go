@@ -85,6 +85,10 @@ func (e *exam) refusal(reason model.Reason, container model.Container) *model.Fi
 		message = container.State.Reason
 	}
 	finding := &model.Finding{Reason: reason, Cause: refine(reason, message), Container: container.Name, Message: message}
+	if len(failures) > 0 && e.Pod.Container(container.Name).State != container.State {
+		// Only events tell of this error. Its attempts wait for the container's back-off.
+		finding.NotRecurring = e.stoppedRecurring(failures, retry{pause: maxBackOff + syncRetry.pause})
+	}
 	failures.date(finding, floor, e.heldSince("PodReadyToStartContainers"))
 	return finding
 }

@@ -139,6 +139,7 @@ func (e *exam) terminating() *model.Finding {
 		finding.Message = "waiting for finalizers: " + strings.Join(pod.Finalizers, ", ")
 	case len(failedKills) > 0:
 		finding.Cause, finding.Subject, finding.Message = cause.KillFailed, pod.Node, text(failedKills.newest())
+		finding.NotRecurring = e.stoppedRecurring(failedKills, retry{pause: syncRetry.pause + pod.Grace, timeout: syncRetry.timeout})
 	default:
 		finding.Message = "the grace period is over, and the kubelet has not confirmed that the pod has stopped"
 	}

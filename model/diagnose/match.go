@@ -15,13 +15,16 @@ func refine(reason model.Reason, message string) model.Cause {
 	if reason != model.ImagePull {
 		message = withoutNames(message)
 	}
-	says := func(phrase string) bool { return containsPhrase(message, phrase) }
 	for _, entry := range wording {
-		if entry.reason == reason && slices.ContainsFunc(entry.phrases, says) && !slices.ContainsFunc(entry.unless, says) {
+		if entry.reason == reason && saysAny(message, entry.phrases) && !saysAny(message, entry.unless) {
 			return entry.cause
 		}
 	}
 	return model.Other
+}
+
+func saysAny(message string, choices phrases) bool {
+	return slices.ContainsFunc(choices, func(phrase string) bool { return containsPhrase(message, phrase) })
 }
 
 // containsPhrase finds whole words only, so that a name such as team/unauthorized-test

@@ -20,6 +20,7 @@ func (e *exam) recall(finding *model.Finding) *model.Finding {
 	if e.evidenceExpired(previous, finding) {
 		remembered := *previous
 		remembered.Pod, remembered.Remembered, remembered.Recovering = e.Pod, true, finding.Recovering
+		remembered.NotRecurring = false // Remembered says more
 		if restarting(previous) {
 			remembered.Attempts = max(previous.Attempts, finding.Attempts)
 		}

@@ -106,15 +106,12 @@ func (e *exam) failedPull(container model.Container) *model.Finding {
 		finding.Attempts = min(finding.Attempts, attemptsWithin(finding.LastAttempt.Sub(finding.Since), 0))
 	}
 	finding.Recovering = (finding.Cause == cause.NotFound || finding.Cause == cause.Unauthorized) && e.retryIsUnderWay(events)
+	finding.NotRecurring = e.pullStoppedRecurring(container.Name, events)
 	return finding
 }
 
-const (
-	// refusalTime is more than a registry usually takes to say no.
-	refusalTime = 10 * time.Second
-	// eventBurst is how many warnings about a pod the kubelet sends before it begins to drop them.
-	eventBurst = 25
-)
+// refusalTime is more than a registry usually takes to say no.
+const refusalTime = 10 * time.Second
 
 // retryIsUnderWay reports whether the latest pull has gone unrefused for so long that the image
 // may have been pushed. The status keeps the old error until that pull ends.

@@ -36,11 +36,11 @@ func (e *exam) failedSetup() *model.Finding {
 	volumesFirst := sandboxes.newest().Reason != "NetworkNotReady" && volumes.newest().Last.After(sandboxes.newest().Last)
 	switch {
 	case len(volumes) > 0 && (volumesFirst || volumes.newest().Last.Sub(sandboxes.newest().Last) > retryWindow):
-		finding := explainBy(model.Volume, volumes, floor)
+		finding := e.explainBy(model.Volume, volumes, floor)
 		finding.Subject = e.volumeSubject(finding)
 		return finding
 	case len(sandboxes) > 0:
-		finding := explainBy(model.Sandbox, sandboxes, floor)
+		finding := e.explainBy(model.Sandbox, sandboxes, floor)
 		finding.Subject = e.Pod.Node
 		return finding
 	}
@@ -62,16 +62,9 @@ func (e *exam) stillUnattached(failure model.Event) bool {
 // retryWindow is a little more than the longest pause between the kubelet's mount attempts.
 const retryWindow = 150 * time.Second
 
-// isVagueMountFailure recognises the summary that the kubelet adds beside the real error.
-func isVagueMountFailure(message string) bool {
-	return strings.Contains(message, "timed out waiting for the condition") && strings.Contains(message, "unmounted volumes=") ||
-		strings.Contains(message, "context deadline exceeded") && strings.Contains(message, "unmounted volumes=") ||
-		strings.Contains(message, "timeout expired waiting for volumes")
-}
-
 // explainBy picks the telling failure: among those still recurring, the one that began last.
 // Taking the newest instead would flip between two faults as they take turns.
-func explainBy(reason model.Reason, failures series, floor time.Time) *model.Finding {
+func (e *exam) explainBy(reason model.Reason, failures series, floor time.Time) *model.Finding {
 	telling := failures.where(func(event model.Event) bool { return !isVagueMountFailure(event.Message) })
 	if len(telling) == 0 {
 		telling = failures
@@ -91,6 +84,7 @@ func explainBy(reason model.Reason, failures series, floor time.Time) *model.Fin
 			finding.Cause = cause.Network
 		}
 	}
+	finding.NotRecurring = e.setupStoppedRecurring(finding, recurring)
 	failures.date(finding, floor, time.Time{})
 	return finding
 }

@@ -226,3 +226,20 @@ var wording = []struct {
 		"not enough cpus", "enough resource", "failed to get the default numa affinity", "found to reclaim resources",
 	}},
 }
+
+// isVagueMountFailure recognises the summary that the kubelet adds beside the real error.
+func isVagueMountFailure(message string) bool {
+	return strings.Contains(message, "timed out waiting for the condition") && strings.Contains(message, "unmounted volumes=") ||
+		strings.Contains(message, "context deadline exceeded") && strings.Contains(message, "unmounted volumes=") ||
+		strings.Contains(message, "timeout expired waiting for volumes")
+}
+
+// isWaitForDetach recognises the attach-detach controller's own report of a volume that another node holds.
+func isWaitForDetach(event model.Event) bool {
+	return event.Reason == "FailedAttachVolume" &&
+		(strings.HasPrefix(text(event), "Multi-Attach error") || strings.HasPrefix(text(event), "Waiting for detach"))
+}
+
+func isTimeout(message string) bool {
+	return saysAny(strings.ToLower(message), phrases{"deadline exceeded", "deadlineexceeded", "timed out", "timeout"})
+}

@@ -14,8 +14,8 @@ import (
 
 const module = "github.com/unstick-k8s/unstick/"
 
-// causes is part of the model's vocabulary: as pure as the model, and open to every layer.
-const causes = "internal/cause"
+// pure lists the internal packages that belong to the model: as pure as it is, and open to every layer.
+var pure = []string{"internal/action", "internal/cause", "internal/confirm", "internal/target"}
 
 var layers = map[string]struct{ mayImport, mayNotImport []string }{
 	"main.go":  {mayImport: []string{"cmd"}},
@@ -31,7 +31,7 @@ func TestImportsRunOneWayAndTheModelIsPure(t *testing.T) {
 	checked := 0
 	err := filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
 		layer, _, _ := strings.Cut(filepath.ToSlash(path), "/")
-		if filepath.ToSlash(filepath.Dir(path)) == causes {
+		if slices.Contains(pure, filepath.ToSlash(filepath.Dir(path))) {
 			layer = "model"
 		}
 		rules, ruled := layers[layer]
@@ -46,7 +46,7 @@ func TestImportsRunOneWayAndTheModelIsPure(t *testing.T) {
 		for _, spec := range file.Imports {
 			imported, _ := strconv.Unquote(spec.Path.Value)
 			own, isOwn := strings.CutPrefix(imported, module)
-			if own == causes {
+			if slices.Contains(pure, own) {
 				continue
 			}
 			own, _, _ = strings.Cut(own, "/")

@@ -11,24 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/internal/report"
 	"github.com/unstick-k8s/unstick/internal/session"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/describe"
 	"github.com/unstick-k8s/unstick/model/plan"
 )
-
-var actionSummaries = map[model.Action]string{
-	model.Annotate:        "Leave a note, or the diagnosis, on stuck pods",
-	model.Snooze:          "Hold policies off stuck pods for a while",
-	model.Fail:            "Make stuck pods Failed, so that their Job moves on",
-	model.FailJob:         "End the Job that owns stuck pods, with all its other pods",
-	model.Evict:           "Evict stuck pods, within their disruption budgets",
-	model.Delete:          "Delete stuck pods, with their grace period",
-	model.ForceDelete:     "Remove the records of stuck pods without waiting for their node",
-	model.RemoveFinalizer: "Take one finalizer off pods that it keeps from going",
-	model.StopServer:      "Ask JupyterHub to stop the spawn that a stuck pod belongs to",
-}
 
 type actionOptions struct {
 	request          plan.Request
@@ -39,11 +28,11 @@ type actionOptions struct {
 
 func (a *app) actionCommands() []*cobra.Command {
 	var commands []*cobra.Command
-	for _, action := range model.Actions() {
-		options := &actionOptions{request: plan.Request{Action: action}, snoozeFor: duration(time.Hour), output: newFormat("text", "json")}
+	for _, spec := range plan.Actions() {
+		options := &actionOptions{request: plan.Request{Action: spec.Name}, snoozeFor: duration(time.Hour), output: newFormat("text", "json")}
 		command := &cobra.Command{
-			Use: string(action) + " [[NS/]POD...]", Short: actionSummaries[action], ValidArgsFunction: a.completePods,
-			Long: actionSummaries[action] + ".\n\nName the pods, or select them with -n or -A and any filters. " +
+			Use: string(spec.Name) + " [[NS/]POD...]", Short: spec.Summary, ValidArgsFunction: a.completePods,
+			Long: spec.Summary + ".\n\nName the pods, or select them with -n or -A and any filters. " +
 				"The plan is shown first,\nand nothing is written until you confirm.",
 			RunE: func(command *cobra.Command, args []string) error {
 				if err := refuseEmpty(command); err != nil {
@@ -61,10 +50,10 @@ func (a *app) actionCommands() []*cobra.Command {
 		flags.Var(&options.wait, "wait", "How long to watch for the outcome (default: 20s to 1m, by the pod's grace period)")
 		completeWith(command, "allow", texts(model.Guards()))
 		addOutputFlag(command, options.output)
-		switch action {
-		case model.Snooze:
+		switch spec.Asks {
+		case action.Duration:
 			flags.Var(&options.snoozeFor, "for", "How long to snooze")
-		case model.RemoveFinalizer:
+		case action.Finalizer:
 			flags.StringVar(&options.request.Finalizer, "finalizer", "", "The finalizer's `name`; needed when a pod has several")
 		}
 		commands = append(commands, command)

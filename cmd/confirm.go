@@ -2,12 +2,14 @@ package cmd
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/unstick-k8s/unstick/internal/confirm"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
 )
@@ -44,10 +46,7 @@ func (a *app) confirm(ctx context.Context, plans []plan.Plan, kubeContext string
 	for i := range plans {
 		p := &plans[i]
 		for _, objection := range p.Unlifted() {
-			word := string(objection.Guard)
-			if objection.Guard == model.Unfenced {
-				word = p.Pod.Node
-			}
+			word := cmp.Or(confirm.NodeToType(p, objection), string(objection.Guard))
 			if _, asked := lifted[word]; !asked {
 				lifted[word] = strings.EqualFold(word, ask("Guard %s, as for %s: %s. Type %s to lift it: ", objection.Guard, p.Pod.Name, objection.Why, word))
 			}
@@ -66,7 +65,7 @@ func (a *app) confirm(ctx context.Context, plans []plan.Plan, kubeContext string
 	switch {
 	case ready == 0:
 		return nil // the results say why
-	case ready > 1 || action == model.ForceDelete:
+	case confirm.NeedsName(action, ready):
 		if ask("To %s, type %s: ", question, action) == string(action) {
 			return nil
 		}

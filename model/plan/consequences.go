@@ -45,104 +45,29 @@ func predict(effect Effect, format string, args ...any) Consequence {
 	return Consequence{effect, fmt.Sprintf(format, args...)}
 }
 
-func (p *Plan) consequences() []Consequence {
-	switch p.Request.Action {
-	case model.Annotate:
-		if p.Pod.Note().Text != "" {
-			return []Consequence{predict(Noted, "the note replaces the present one, which stays in the journal")}
-		}
-		return []Consequence{predict(Noted, "only the annotation changes")}
-	case model.Snooze:
-		return []Consequence{predict(Noted, "it stays listed, dimmed, and policies hold off for %s", model.Span(p.Request.SnoozeFor))}
-	case model.FailJob:
-		return []Consequence{p.jobEnding()}
-	case model.RemoveFinalizer:
-		return p.finalizerRemoval()
-	case model.StopServer:
-		return []Consequence{predict(WaitEnds, "the Hub cancels the spawn, which ends its user's wait, and its spawner removes the pod")}
-	}
-	return append([]Consequence{p.ownerReaction()}, p.sideEffects()...)
-}
-
-func (p *Plan) ownerReaction() Consequence {
-	pod, workload := p.Pod, p.Pod.Workload()
-	owner := workload.Kind + " " + workload.Name
-	switch kind := pod.Owner.Kind; {
-	case kind == "" && p.Request.Action == model.Fail:
-		return predict(Lost, "no owner: it stays Failed, and nothing recreates it")
-	case kind == "":
-		return predict(Lost, "no owner: gone for good")
-	case pod.Owner.IsJob():
-		return p.jobReaction()
-	case !slices.Contains([]string{"ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet"}, kind):
-		return predict(Unknown, "%s decides whether to recreate it; unstick does not know that controller", owner)
-	case strings.HasPrefix(kind, "Replica") && (pod.Deleting() || pod.Finished()):
-		return predict(Cleared, "%s no longer counts it, so only the old record goes", owner)
-	case kind == "DaemonSet" && p.Finding.Cause == "Gone":
-		return predict(Cleared, "%s needs no pod on a node that is gone, so only the old record goes", owner)
-	case p.Related.TemplateChanged:
-		return predict(Replaced, "%s recreates it from its newer template", owner)
-	case kind == "DaemonSet" && p.nodeLost():
-		return predict(Futile, "%s can recreate it only on the same lost node: this will not help", owner)
-	case sameFault(p.Finding) != "":
-		return predict(Futile, "%s recreates it with the same %s: this will not help", owner, sameFault(p.Finding))
-	case kind == "DaemonSet":
-		return predict(Replaced, "%s recreates it on the same node", owner)
-	case kind == "StatefulSet":
-		return predict(Replaced, "%s recreates it under the same name, once this one is gone", owner)
-	}
-	return predict(Replaced, "%s replaces it at once, perhaps on another node", owner)
-}
-
-// sameFault names the part of the template that a replacement would be stuck on too.
-// It is empty when a fresh start or another node could help.
-func sameFault(finding *model.Finding) string {
-	switch cause := finding.Cause; finding.Reason {
-	case model.ImagePull:
-		if cause != "DiskFull" && cause != "Slow" && cause != model.Other {
-			return "image"
-		}
-	case model.Config:
-		return "configuration"
-	case model.Volume:
-		if strings.HasPrefix(string(cause), "Missing") || cause == "MultiAttach" {
-			return "volume"
-		}
-	case model.Unschedulable:
-		return "requirements"
-	case model.StartError:
-		return map[model.Cause]string{"Command": "command", "Hook": "hook"}[cause]
-	case model.CrashLoop:
-		if cause == "OOMKilled" {
-			return "memory limit"
-		}
-		return "image and settings"
-	}
-	return ""
-}
-
-func (p *Plan) sideEffects() []Consequence {
-	pod, action := p.Pod, p.Request.Action
-	var effects []Consequence
+// podEnding is what follows from ending the pod: its owner's reaction, and the side effects.
+func podEnding(d *draft) []Consequence {
+	pod := d.Pod
+	effects := []Consequence{d.ownerReaction()}
 	// A Pending pod can have running containers.
 	running := slices.ContainsFunc(pod.Containers, func(container model.Container) bool { return container.State.Stage == model.Running })
-	if p.removesAtOnce() && !p.fenced() && (p.nodeLost() || running || !pod.Finished() && pod.Phase != "Pending") {
-		effects = append(effects, predict(MayRun, "its process may still be running on %s afterwards", pod.Node))
+	if d.end.atOnce && !d.fenced() && (d.nodeLost() || running || !pod.Finished() && pod.Phase != "Pending") {
+		effects = append(effects, d.mayRun())
 	}
-	if action != model.Fail {
+	if d.end.removes {
 		others := slices.DeleteFunc(slices.Clone(pod.Finalizers), func(name string) bool { return name == JobFinalizer })
 		if len(others) > 0 {
 			effects = append(effects, predict(Kept, "a finalizer will keep it: %s", strings.Join(others, ", ")))
 		}
-		if p.nodeLost() && !p.removesAtOnce() && !pod.Finished() {
+		if d.nodeLost() && !d.end.atOnce && !pod.Finished() {
 			effects = append(effects, predict(Kept, "it stays Terminating while %s is lost", pod.Node))
 		}
-	} else if pod.Node != "" && (p.Finding.Reason == model.Volume || p.Finding.Cause == "Slow") {
+	} else if pod.Node != "" && (d.Finding.Reason == model.Volume || d.Finding.Cause == "Slow") {
 		effects = append(effects, predict(Delayed, "the kubelet acts only between its attempts, which can take minutes"))
 	}
-	if (action == model.Fail || action == model.ForceDelete) && p.denied(PatchStatus) {
+	if d.end.marks && d.denied(PatchStatus) {
 		matchedBy := ""
-		if pod.Owner.Kind == "Job" {
+		if pod.Owner.IsJob() {
 			matchedBy = " for a podFailurePolicy to match"
 		}
 		effects = append(effects, predict(Unmarked, "you may not %s, so it gets no conditions%s", PatchStatus, matchedBy))
@@ -153,17 +78,6 @@ func (p *Plan) sideEffects() []Consequence {
 	return effects
 }
 
-func (p *Plan) finalizerRemoval() []Consequence {
-	pod := p.Pod
-	effects := []Consequence{predict(SkipCleanup, "whatever %s was to clean up or record is skipped", p.Request.Finalizer)}
-	switch {
-	case len(pod.Finalizers) > 1:
-		return append(effects, predict(Kept, "its other finalizers will keep it"))
-	case pod.Grace > 0:
-		return append(effects, predict(Kept, "it stays until its kubelet confirms that it has stopped"))
-	}
-	if p.removesAtOnce() && !p.fenced() {
-		effects = append(effects, predict(MayRun, "its process may still be running on %s afterwards", pod.Node))
-	}
-	return append(effects, predict(Cleared, "the pod goes at once"))
+func (d *draft) mayRun() Consequence {
+	return predict(MayRun, "its process may still be running on %s afterwards", d.Pod.Node)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -21,8 +22,10 @@ type Request struct {
 	SnoozeFor time.Duration
 }
 
-// Situation is everything known about the pod. What is not known errs toward holding.
+// Situation is everything known about the target. What is not known errs toward holding.
 type Situation struct {
+	// Target may be left out for the pod of Facts.
+	Target target.Target
 	model.Facts
 	// Finding is nil when the pod is not stuck, and WhyNot says why.
 	Finding *model.Finding
@@ -47,7 +50,7 @@ const (
 	DeletePods  Permission = "delete pods"
 )
 
-// Plan is one action on one pod. With a Refusal it has no steps.
+// Plan is one action on one target. With a Refusal it has no steps.
 type Plan struct {
 	Request Request
 	Situation
@@ -75,21 +78,16 @@ type Objection struct {
 
 // Make plans the request. It is a pure function of its arguments.
 func Make(request Request, situation Situation) Plan {
-	plan := Check(request, situation)
-	if plan.Refusal == nil {
-		plan.Steps = plan.steps()
-		plan.Consequences = plan.consequences()
-	}
-	return plan
+	d := newDraft(request, situation)
+	d.complete()
+	return *d.Plan
 }
 
 // Check is the cheap half of Make: the refusal and the guards, without steps or consequences.
 func Check(request Request, situation Situation) Plan {
-	plan := Plan{Request: request, Situation: situation}
-	if plan.Refusal = plan.refusal(); plan.Refusal == nil {
-		plan.Objections = plan.objections()
-	}
-	return plan
+	d := newDraft(request, situation)
+	d.check()
+	return *d.Plan
 }
 
 // Unlifted returns the objections whose guards the request does not allow.
@@ -113,50 +111,4 @@ func (p *Plan) Held() string {
 // Refuse turns the plan into a refusal, for reasons found outside the facts, such as a dry run.
 func (p *Plan) Refuse(code, why string) {
 	p.Refusal, p.Steps, p.Consequences, p.Objections = &Refusal{Code: code, Why: why}, nil, nil, nil
-}
-
-func (p *Plan) denied(permission Permission) bool { return slices.Contains(p.Denied, permission) }
-
-func (p *Plan) nodeLost() bool { return p.Finding.Reason == model.NodeLost }
-
-// Fitting is the action that best suits the finding.
-func Fitting(finding *model.Finding) model.Action {
-	pod := finding.Pod
-	user, _ := pod.Notebook()
-	switch {
-	case finding.Recovering || finding.Queued || pod.Mirror:
-		return model.Snooze
-	case pod.Deleting() && pod.Grace == 0 && len(pod.Finalizers) > 0:
-		return model.RemoveFinalizer
-	case finding.Reason == model.NodeLost || finding.Reason == model.Terminating:
-		return model.ForceDelete
-	case finding.Reason == model.Rejected:
-		return model.Delete
-	case user != "" && pod.NeverReady():
-		return model.StopServer
-	case pod.Owner.Kind == "Job" && (pod.Node == "" || !pod.Started.IsZero()):
-		return model.Fail
-	case pod.Owner.Kind != "" && sameFault(finding) == "":
-		return model.Evict
-	}
-	return model.Annotate
-}
-
-// State is how an action ended.
-type State string
-
-// The states.
-const (
-	Done    State = "done"    // the effect was observed
-	Pending State = "pending" // written, but the effect has not been seen yet
-	Failed  State = "failed"  // a write was refused, or the effect was another
-	Skipped State = "skipped" // nothing was written
-)
-
-// Outcome is what was observed after an action.
-type Outcome struct {
-	Pod    model.Ref
-	Action model.Action
-	State  State
-	Detail string
 }

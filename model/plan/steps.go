@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -12,12 +11,8 @@ import (
 // JobFinalizer keeps a Job's pod until the Job has counted it.
 const JobFinalizer = "batch.kubernetes.io/job-tracking"
 
-const (
-	// failDeadline is the shortest activeDeadlineSeconds, which has always passed.
-	failDeadline       = time.Second
-	timestampPrecision = time.Second
-	maxNoteBytes       = 2000
-)
+// failDeadline is the shortest activeDeadlineSeconds, which has always passed.
+const failDeadline = time.Second
 
 // Write is the kind of request that a step makes.
 type Write string
@@ -48,81 +43,27 @@ type Step struct {
 
 type object = map[string]any
 
-func (p *Plan) steps() []Step {
-	switch p.Request.Action {
-	case model.Annotate:
-		note := p.note()
-		return []Step{annotation(fmt.Sprintf("set %s to %q", model.AnnotationNote, note.Text), object{model.AnnotationNote: note.String()})}
-	case model.Snooze:
-		until := p.Now.Add(p.Request.SnoozeFor).UTC().Format(time.RFC3339)
-		values, summary := object{model.AnnotationSnoozeUntil: until}, "set "+model.AnnotationSnoozeUntil+" to "+until
-		if p.Request.Note != "" {
-			values[model.AnnotationNote], summary = p.note().String(), summary+", and the note"
-		}
-		return []Step{annotation(summary, values)}
-	case model.Fail:
-		if p.Pod.Node == "" {
-			return append(p.conditionSteps(), p.phaseStep())
-		}
-		return append(p.conditionSteps(), deadlineStep(WritePod, "set activeDeadlineSeconds to 1, so that the kubelet fails the pod"))
-	case model.FailJob:
-		return []Step{deadlineStep(WriteJob, "set activeDeadlineSeconds of Job "+p.Pod.Owner.Name+" to 1")}
-	case model.Evict:
-		return []Step{{Write: WriteEviction, Pinned: true, Summary: "evict it through the Eviction API"}}
-	case model.Delete:
-		return []Step{{Write: WriteDelete, Pinned: true, Summary: "delete it, with its grace period of " + model.Span(p.Pod.Grace)}}
-	case model.ForceDelete:
-		steps := append(p.conditionSteps(), Step{Write: WriteForceDelete, Pinned: true, Summary: "delete it with a grace period of 0"})
-		if p.jobAwaitsPhase() {
-			phase := p.phaseStep()
-			phase.IfKept, phase.Summary = true, "if the Job's finalizer keeps the pod, "+phase.Summary
-			steps = append(steps, phase)
-		}
-		return steps
-	case model.RemoveFinalizer:
-		return []Step{{
-			Write: WritePod, Pinned: true, Summary: "remove finalizer " + p.Request.Finalizer,
-			Patch: object{"metadata": object{"$deleteFromPrimitiveList/finalizers": []string{p.Request.Finalizer}}},
-		}}
-	case model.StopServer:
-		user, server := p.Pod.Notebook()
-		return []Step{{Write: WriteHub, Pinned: true, Summary: "ask JupyterHub to stop the server of " + strings.TrimSuffix(user+"/"+server, "/")}}
-	}
-	return nil
-}
-
-// jobAwaitsPhase reports whether the Job may keep the pod until it has a terminal phase,
-// which no kubelet is there to give it.
-func (p *Plan) jobAwaitsPhase() bool {
-	return slices.Contains(p.Pod.Finalizers, JobFinalizer) && !p.Pod.Finished() && !p.denied(PatchStatus)
-}
-
-func annotation(summary string, values object) Step {
-	return Step{Write: WritePod, Summary: summary, Patch: object{"metadata": object{"annotations": values}}}
-}
-
 func deadlineStep(write Write, summary string) Step {
 	return Step{Write: write, Pinned: true, Summary: summary, Patch: object{"spec": object{"activeDeadlineSeconds": int(failDeadline.Seconds())}}}
 }
 
-func (p *Plan) phaseStep() Step {
+func (d *draft) phaseStep() Step {
 	return Step{
 		Write: WriteStatus, Pinned: true, Summary: "set its phase to Failed",
-		Patch: object{"status": object{"phase": "Failed", "message": p.Why()}},
+		Patch: object{"status": object{"phase": "Failed", "message": d.Why()}},
 	}
 }
 
 // addedConditions are the types that the action sets to True on the pod.
-func (p *Plan) addedConditions() []string {
-	action := p.Request.Action
-	if (action != model.Fail && action != model.ForceDelete) || p.denied(PatchStatus) {
+func (d *draft) addedConditions() []string {
+	if !d.end.marks || d.denied(PatchStatus) {
 		return nil
 	}
-	return []string{model.ConditionStuck, "unstick/" + string(p.Finding.Reason)}
+	return []string{model.ConditionStuck, "unstick/" + string(d.Finding.Reason)}
 }
 
-func (p *Plan) conditionSteps() []Step {
-	types := p.addedConditions()
+func (d *draft) conditionSteps() []Step {
+	types := d.addedConditions()
 	if len(types) == 0 {
 		return nil
 	}
@@ -131,15 +72,15 @@ func (p *Plan) conditionSteps() []Step {
 		for i, conditionType := range types {
 			conditions[i] = object{
 				"type": conditionType, "status": status, "reason": reason, "message": message,
-				"lastTransitionTime": p.Now.UTC().Format(time.RFC3339),
+				"lastTransitionTime": d.Now.UTC().Format(time.RFC3339),
 			}
 		}
 		return object{"status": object{"conditions": conditions}}
 	}
 	return []Step{{
 		Write: WriteStatus, Pinned: true, Summary: "add conditions " + strings.Join(types, " and "),
-		Patch: patch("True", string(p.Finding.Cause), p.Why()),
-		Undo:  patch("False", "Abandoned", "the "+string(p.Request.Action)+" did not go ahead"),
+		Patch: patch("True", string(d.Finding.Cause), d.Why()),
+		Undo:  patch("False", "Abandoned", "the "+string(d.Request.Action)+" did not go ahead"),
 	}}
 }
 
@@ -152,14 +93,6 @@ func (p *Plan) actor() string {
 		return p.Request.Who + ", rule " + p.Request.Rule
 	}
 	return p.Request.Who
-}
-
-func (p *Plan) note() model.Note {
-	text := p.Request.Note
-	if text == "" {
-		text = "stuck: " + p.diagnosis()
-	}
-	return model.Note{Text: model.Bound(model.Clean(text), maxNoteBytes), Who: p.Request.Who, When: p.Now}
 }
 
 // Why says who did what and why, for conditions and Events.

@@ -1,0 +1,19 @@
+package action
+
+import (
+	"context"
+
+	"github.com/unstick-k8s/unstick/model"
+)
+
+// Observer lets an action look at its target after the writes. Every wait ends with ctx.
+type Observer interface {
+	// Until asks seen again and again, and reports whether it came true.
+	Until(ctx context.Context, seen func() bool) bool
+	// Pod watches the pod until done says so, and returns its last state: nil once it is gone.
+	Pod(ctx context.Context, done func(*model.Pod) bool) (*model.Pod, error)
+	// Job reads the pod's Job, which is nil if it is gone or hidden.
+	Job(ctx context.Context) *model.Job
+	// Server reads the pod's JupyterHub server.
+	Server(ctx context.Context) (*model.Server, error)
+}

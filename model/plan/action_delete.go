@@ -1,0 +1,23 @@
+package plan
+
+import (
+	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+var deletePod = definition{
+	Spec: action.Spec{
+		Name: model.Delete, Kinds: podsOnly, Rights: rights(DeletePods),
+		Risk: action.Destructive, Takers: action.PeopleAndPolicies, Asks: action.NoInput,
+		Summary: "Delete stuck pods, with their grace period",
+		Key:     "ctrl+d", Help: "remove it gracefully, whatever its budget", Phrase: "delete it",
+		Writes: "A graceful delete",
+		Caveat: "It goes around budgets. On a lost node the pod stays Terminating",
+	},
+	ending: func(d *draft) ending { return ending{removes: true, atOnce: d.withoutGrace()} },
+	needs:  always(DeletePods), refusal: (*draft).alreadyDeleting, guards: podGuards,
+	steps: func(d *draft) []Step {
+		return []Step{{Write: WriteDelete, Pinned: true, Summary: "delete it, with its grace period of " + model.Span(d.Pod.Grace)}}
+	},
+	predict: podEnding, verify: verifyRemoval,
+}

@@ -1,0 +1,63 @@
+package plan
+
+import (
+	"context"
+
+	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+var fail = definition{
+	Spec: action.Spec{
+		Name: model.Fail, Kinds: podsOnly, Rights: rights(PatchPods, PatchStatus),
+		Risk: action.Destructive, Takers: action.PeopleAndPolicies, Asks: action.NoInput,
+		Summary: "Make stuck pods Failed, so that their Job moves on",
+		Key:     "F", Help: "end it as Failed, so that its owner can react", Phrase: "fail it",
+		Writes: "Conditions `unstick/Stuck` and `unstick/<reason>`; then `activeDeadlineSeconds: 1`, or the phase if the pod is unscheduled",
+		Caveat: "It uses up one of a Job's retries. A pod that waits on a mount can take minutes to fail. Refused on a lost node",
+	},
+	ending: always(ending{marks: true}),
+	needs: func(d *draft) Permission {
+		if d.Pod.Node == "" {
+			return PatchStatus
+		}
+		return PatchPods
+	},
+	refusal: func(d *draft) *Refusal {
+		switch pod := d.Pod; {
+		case d.nodeLost():
+			return refuse("NodeLost", model.ForceDelete,
+				"node %s is lost: nothing would stop the process, and the pod would be Running again once the node is back", pod.Node)
+		case pod.Finished():
+			return refuse("Finished", Fitting(d.Finding), "it has already finished")
+		case pod.Deleting():
+			return refuse("Deleting", model.ForceDelete, "it is already being deleted")
+		case pod.Node != "" && pod.Started.IsZero():
+			return refuse("NotStarted", model.Delete, "the kubelet has not taken the pod on, so it would not enforce a deadline")
+		case pod.Node != "" && pod.ActiveDeadline == failDeadline:
+			return refuse("Underway", model.Delete, "it has already been told to fail, and the kubelet has yet to do it")
+		}
+		return nil
+	},
+	guards: podGuards,
+	steps: func(d *draft) []Step {
+		if d.Pod.Node == "" {
+			return append(d.conditionSteps(), d.phaseStep())
+		}
+		return append(d.conditionSteps(), deadlineStep(WritePod, "set activeDeadlineSeconds to 1, so that the kubelet fails the pod"))
+	},
+	predict: podEnding,
+	verify: func(ctx context.Context, _ *draft, observer action.Observer) (State, string) {
+		switch pod, err := observer.Pod(ctx, (*model.Pod).Finished); {
+		case err != nil:
+			return unseen(err)
+		case pod == nil:
+			return Done, "it has been removed"
+		case pod.Phase == "Failed":
+			return Done, "it is Failed"
+		case pod.Finished():
+			return Failed, "it ended as " + pod.Phase + ", not as Failed"
+		}
+		return Pending, "its deadline is set, but the kubelet has not failed it yet"
+	},
+}

@@ -1,0 +1,67 @@
+package plan
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+var removeFinalizer = definition{
+	Spec: action.Spec{
+		Name: model.RemoveFinalizer, Kinds: podsOnly, Rights: rights(PatchPods),
+		Risk: action.Destructive, Takers: action.PeopleOnly, Asks: action.Finalizer,
+		Summary: "Take one finalizer off pods that it keeps from going",
+		Help:    "let its deletion finish without a clean-up", Phrase: "remove its finalizer",
+		Writes: "Takes one finalizer off a pod that is being deleted",
+		Caveat: "Its clean-up is skipped. No policy may do this",
+	},
+	ending: func(d *draft) ending {
+		return ending{removes: true, atOnce: d.withoutGrace() && len(d.Pod.Finalizers) == 1 && !d.Pod.Finished()}
+	},
+	needs: always(PatchPods),
+	refusal: func(d *draft) *Refusal {
+		switch pod := d.Pod; {
+		case len(pod.Finalizers) == 0:
+			return refuse("NoFinalizer", "", "it has no finalizer")
+		case !pod.Deleting():
+			return refuse("NotDeleting", "", "it is not being deleted, so no finalizer is holding it")
+		case !slices.Contains(pod.Finalizers, d.Request.Finalizer):
+			return refuse("NoFinalizer", "", "it has no finalizer %q, only %s", d.Request.Finalizer, strings.Join(pod.Finalizers, ", "))
+		}
+		return nil
+	},
+	guards: func(d *draft) []Objection { return []Objection{d.critical(), d.unfenced()} },
+	steps: func(d *draft) []Step {
+		return []Step{{
+			Write: WritePod, Pinned: true, Summary: "remove finalizer " + d.Request.Finalizer,
+			Patch: object{"metadata": object{"$deleteFromPrimitiveList/finalizers": []string{d.Request.Finalizer}}},
+		}}
+	},
+	predict: func(d *draft) []Consequence {
+		effects := []Consequence{predict(SkipCleanup, "whatever %s was to clean up or record is skipped", d.Request.Finalizer)}
+		switch {
+		case len(d.Pod.Finalizers) > 1:
+			return append(effects, predict(Kept, "its other finalizers will keep it"))
+		case d.Pod.Grace > 0:
+			return append(effects, predict(Kept, "it stays until its kubelet confirms that it has stopped"))
+		case d.end.atOnce && !d.fenced():
+			effects = append(effects, d.mayRun())
+		}
+		return append(effects, predict(Cleared, "the pod goes at once"))
+	},
+	verify: func(ctx context.Context, d *draft, observer action.Observer) (State, string) {
+		switch pod, err := d.awaitRemoval(ctx, observer); {
+		case err != nil:
+			return unseen(err)
+		case pod == nil:
+			return Done, d.gone()
+		case slices.Contains(pod.Finalizers, d.Request.Finalizer):
+			return Failed, "something has put the finalizer back"
+		default:
+			return Done, "the finalizer is off, but " + d.keptBy(pod)
+		}
+	},
+}

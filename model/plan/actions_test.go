@@ -1,0 +1,59 @@
+package plan
+
+import (
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+// unset names the fields that a definition leaves out.
+func unset(value reflect.Value) (names []string) {
+	for field, content := range value.Fields() {
+		if field.Anonymous {
+			names = append(names, unset(content)...)
+		} else if content.IsZero() && field.Name != "Key" {
+			names = append(names, field.Name)
+		}
+	}
+	return names
+}
+
+func TestEveryActionIsComplete(t *testing.T) {
+	taken := map[string]bool{}
+	for _, defined := range table {
+		if missing := unset(reflect.ValueOf(*defined)); len(missing) > 0 {
+			t.Errorf("%s lacks %v", defined.Name, missing)
+		}
+		for _, word := range []string{string(defined.Name), defined.Key} {
+			if word != "" && taken[word] {
+				t.Errorf("two actions have %q", word)
+			}
+			taken[word] = true
+		}
+		for _, kind := range defined.Kinds {
+			if _, known := target.ResourceFor(kind); !known || (kind != target.KindPod && defined.Takers != action.PeopleOnly) {
+				t.Errorf("%s takes a %s, which is unknown, or out of a policy's reach", defined.Name, kind)
+			}
+		}
+	}
+}
+
+func TestAnIncompleteActionIsNoticed(t *testing.T) {
+	forgetful := deletePod
+	forgetful.Takers, forgetful.verify = 0, nil
+	if got := unset(reflect.ValueOf(forgetful)); !slices.Equal(got, []string{"Takers", "verify"}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestTheReleasedActionsAgreeWithTheTable(t *testing.T) {
+	for _, name := range model.Actions() {
+		if defined := lookUp(name); defined == nil || defined.Destructive() != name.Destructive() {
+			t.Errorf("%s is %+v", name, defined)
+		}
+	}
+}

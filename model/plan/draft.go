@@ -1,0 +1,63 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+// draft is a plan in the making, with what its action's definition says of it.
+type draft struct {
+	*Plan
+	defined *definition
+	end     ending
+}
+
+// ending is how an action ends its pod, which decides the guards and what the owner does next.
+type ending struct {
+	// removes is false for a pod that stays, as Failed. atOnce does not wait for its kubelet.
+	removes, atOnce bool
+	// evicts goes through the Eviction API, which checks budgets and adds DisruptionTarget.
+	evicts bool
+	// marks adds unstick's conditions first.
+	marks bool
+}
+
+func newDraft(request Request, situation Situation) *draft {
+	if situation.Target.Kind == "" && situation.Pod != nil {
+		situation.Target = target.Pod("", situation.Pod.Ref)
+	}
+	return &draft{Plan: &Plan{Request: request, Situation: situation}, defined: lookUp(request.Action)}
+}
+
+// check finds the refusal, or else the guards.
+func (d *draft) check() {
+	if d.Refusal = d.commonRefusal(); d.Refusal != nil {
+		return
+	}
+	d.end = d.defined.ending(d)
+	if d.Refusal = cmp.Or(d.defined.refusal(d), d.forbidden()); d.Refusal != nil {
+		return
+	}
+	for _, objection := range d.defined.guards(d) {
+		if objection.Why != "" {
+			d.Objections = append(d.Objections, objection)
+		}
+	}
+}
+
+func (d *draft) complete() {
+	if d.check(); d.Refusal == nil {
+		d.Steps = d.defined.steps(d)
+		d.Consequences = d.defined.predict(d)
+	}
+}
+
+func (d *draft) denied(permission Permission) bool { return slices.Contains(d.Denied, permission) }
+
+func (d *draft) nodeLost() bool { return d.Finding.Reason == model.NodeLost }
+
+// fenced reports whether the pod's process is known not to outlive its record.
+func (d *draft) fenced() bool { return d.Pod.Node == "" || d.Fenced() }

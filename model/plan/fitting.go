@@ -1,0 +1,26 @@
+package plan
+
+import "github.com/unstick-k8s/unstick/model"
+
+// Fitting is the action that best suits the finding.
+func Fitting(finding *model.Finding) model.Action {
+	pod := finding.Pod
+	user, _ := pod.Notebook()
+	switch {
+	case finding.Recovering || finding.Queued || pod.Mirror:
+		return model.Snooze
+	case pod.Deleting() && pod.Grace == 0 && len(pod.Finalizers) > 0:
+		return model.RemoveFinalizer
+	case finding.Reason == model.NodeLost || finding.Reason == model.Terminating:
+		return model.ForceDelete
+	case finding.Reason == model.Rejected:
+		return model.Delete
+	case user != "" && pod.NeverReady():
+		return model.StopServer
+	case pod.Owner.Kind == "Job" && (pod.Node == "" || !pod.Started.IsZero()):
+		return model.Fail
+	case pod.Owner.Kind != "" && sameFault(finding) == "":
+		return model.Evict
+	}
+	return model.Annotate
+}

@@ -1,0 +1,75 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
+)
+
+func stuck(name string, reason model.Reason) *board.Item {
+	pod := &model.Pod{Ref: model.Ref{Namespace: "shop", Name: name, UID: "uid-" + name}, Node: "node-2"}
+	return &board.Item{Finding: &model.Finding{Pod: pod, Reason: reason, Cause: model.Other, Subject: "node-2"}}
+}
+
+func live(context string, items ...*board.Item) *board.Board {
+	return &board.Board{Status: board.Status{Source: context, State: board.Live}, Items: items, Pods: 10, LostNodes: 1}
+}
+
+func TestEqualNamesInTwoClustersNeverMix(t *testing.T) {
+	eu := live("eu", stuck("a", model.ImagePull), stuck("b", model.NodeLost))
+	us := live("us", stuck("a", model.NodeLost), stuck("b", model.NodeLost))
+	v := New(us, eu)
+	if got, want := []int{v.Stuck, v.Causes, v.Pods, v.LostNodes}, []int{4, 3, 20, 2}; !slices.Equal(got, want) {
+		t.Errorf("the totals are %v, want %v", got, want)
+	}
+	if entry := v.Find(target.Pod("eu", eu.Items[0].Pod.Ref)); entry == nil || entry.Item != eu.Items[0] || entry.Board != eu {
+		t.Errorf("found %+v", entry)
+	}
+	var got []string
+	for _, branch := range Arrange(v.Entries, board.ByReason) {
+		for _, group := range branch.Groups {
+			got = append(got, fmt.Sprintf("%s: %d of %d in %s", branch.Title, group.Stuck, branch.Stuck, group.Key.Context))
+		}
+	}
+	if want := []string{"NodeLost: 1 of 3 in eu", "NodeLost: 2 of 3 in us", "ImagePull: 1 of 1 in eu"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTheBoardThatSeesLeastGivesTheStatus(t *testing.T) {
+	well, partial, lost := live("well"), live("partial"), live("lost")
+	partial.Status.Unseen, lost.Status.State = []string{"nodes"}, board.Disconnected
+	for want, boards := range map[string][]*board.Board{"well": {well}, "partial": {well, partial}, "lost": {partial, well, lost}} {
+		if got := New(boards...).Status().Source; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestWhatHasLeftIsListedButNeitherCountedNorFound(t *testing.T) {
+	from, gone := live("eu", stuck("b", model.NodeLost)), stuck("a", model.NodeLost)
+	gone.Left, from.Departed = "gone", []*board.Item{gone}
+	v := New(from)
+	group := Arrange(v.Entries, board.ByReason)[0].Groups[0]
+	if v.Stuck != 1 || v.Find(target.Pod("eu", gone.Pod.Ref)) != nil || len(group.Entries) != 2 || group.Lead.Target.Name != "b" || group.LikeLead != 1 {
+		t.Errorf("got %+v with %+v", v, group)
+	}
+}
+
+func TestTheLeadIsTheSoonestThatIsNotHeld(t *testing.T) {
+	var items []*board.Item
+	for i, held := range []string{"BarePod", "Done", "", ""} {
+		item := stuck(fmt.Sprint("pod-", i), model.NodeLost)
+		item.Action, item.Held, item.Verdict.Deadline = model.Annotate, held, time.Unix(int64(i), 0)
+		items = append(items, item)
+	}
+	group := Arrange(New(live("eu", items...)).Entries, board.ByReason)[0].Groups[0]
+	if group.Lead.Item != items[2] || group.LikeLead != 2 || group.Held != 1 {
+		t.Errorf("got %+v, led by %s", group, group.Lead.Target)
+	}
+}

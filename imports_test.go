@@ -20,12 +20,17 @@ var pure = []string{"internal/action", "internal/cause", "internal/confirm", "in
 var layers = map[string]struct{ mayImport, mayNotImport []string }{
 	"main.go":  {mayImport: []string{"cmd"}},
 	"cmd":      {mayImport: []string{"ui", "themes", "internal", "kube", "model"}},
-	"ui":       {mayImport: []string{"themes", "model"}, mayNotImport: []string{"k8s.io/", "net/"}},
+	"ui":       {mayImport: []string{"themes", "model", "internal/target", "internal/view"}, mayNotImport: []string{"k8s.io/", "net/"}},
 	"themes":   {mayImport: []string{"model"}, mayNotImport: []string{"k8s.io/"}},
 	"internal": {mayImport: []string{"kube", "model"}, mayNotImport: []string{"charm.land/"}},
 	"kube":     {mayImport: []string{"internal", "model"}, mayNotImport: []string{"charm.land/"}},
-	"model":    {mayNotImport: []string{"k8s.io/client-go/", "k8s.io/api/", "charm.land/", "github.com/charmbracelet/", "os/", "net/", "io/fs/", "log/"}},
+	"model":    {mayNotImport: impure},
+
+	"internal/view": {mayImport: []string{"model", "internal/target"}, mayNotImport: impure},
 }
+
+// impure is what a pure layer may not import. Nor may it read the wall clock.
+var impure = []string{"k8s.io/client-go/", "k8s.io/api/", "charm.land/", "github.com/charmbracelet/", "os/", "net/", "io/fs/", "log/"}
 
 func TestImportsRunOneWayAndTheModelIsPure(t *testing.T) {
 	checked := 0
@@ -33,6 +38,9 @@ func TestImportsRunOneWayAndTheModelIsPure(t *testing.T) {
 		layer, _, _ := strings.Cut(filepath.ToSlash(path), "/")
 		if slices.Contains(pure, filepath.ToSlash(filepath.Dir(path))) {
 			layer = "model"
+		}
+		if folder := filepath.ToSlash(filepath.Dir(path)); layers[folder].mayImport != nil {
+			layer = folder
 		}
 		rules, ruled := layers[layer]
 		if err != nil || !ruled || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
@@ -49,14 +57,14 @@ func TestImportsRunOneWayAndTheModelIsPure(t *testing.T) {
 			if slices.Contains(pure, own) {
 				continue
 			}
-			own, _, _ = strings.Cut(own, "/")
+			allowed := slices.ContainsFunc(append([]string{layer}, rules.mayImport...), func(prefix string) bool { return strings.HasPrefix(own+"/", prefix+"/") })
 			banned := slices.ContainsFunc(rules.mayNotImport, func(prefix string) bool { return strings.HasPrefix(imported+"/", prefix) })
-			if banned || (isOwn && own != layer && !slices.Contains(rules.mayImport, own)) {
+			if banned || (isOwn && !allowed) {
 				t.Errorf("%s imports %s", path, imported)
 			}
 		}
 		for node := range ast.Preorder(file) {
-			if call, ok := node.(*ast.SelectorExpr); ok && layer == "model" && slices.Contains([]string{"Now", "Since", "Until", "Sleep"}, call.Sel.Name) {
+			if call, ok := node.(*ast.SelectorExpr); ok && slices.Equal(rules.mayNotImport, impure) && slices.Contains([]string{"Now", "Since", "Until", "Sleep"}, call.Sel.Name) {
 				if receiver, ok := call.X.(*ast.Ident); ok && receiver.Name == "time" {
 					t.Errorf("%s reads the wall clock", path)
 				}

@@ -7,43 +7,26 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
+	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/themes"
 	"github.com/unstick-k8s/unstick/ui/internal/canvas"
+	"github.com/unstick-k8s/unstick/ui/internal/flow"
+	"github.com/unstick-k8s/unstick/ui/internal/keys"
+	"github.com/unstick-k8s/unstick/ui/internal/pages"
+	"github.com/unstick-k8s/unstick/ui/internal/screen"
 )
 
-// screen is one input mode, with what it shows. Only the top screen gets keys.
-type screen interface {
-	// draw returns at most height lines. With fewer it is a sheet, and the page beneath shows above it.
-	draw(width, height int) []canvas.Line
-	bindings() []binding
-}
-
-// typist is a screen that takes the keys it has not bound, and pastes, as text.
-type typist interface{ typed(tea.Msg) tea.Cmd }
-
-// watcher is a screen that follows newer boards.
-type watcher interface{ boardChanged() tea.Cmd }
-
-var (
-	_ = []typist{&filterBar{}, &prompt{}, &picker{}, &confirmation{}}
-	_ = []watcher{&pager{}, &confirmation{}}
-)
-
-type layer struct {
-	screen
-	scope scope
-}
-
-// app is the Bubble Tea model.
+// app is the Bubble Tea model. It keeps the stack of screens, gives keys to the top one, and
+// handles the messages that components return.
 type app struct {
 	options Options
-	root    scope
+	root    screen.Scope
 	timer   timer
-	link    *link
-	// layers lie over the overview, which belongs to the link.
+	conn    *connection
+	// layers lie over the overview.
 	layers []layer
-	// writing is a lock, held while a Source executes plans.
-	writing chan struct{}
+	// pendingInput holds keys typed ahead of a new filter or grouping, as they are meant for the new rows.
+	pendingInput []tea.Msg
 
 	painter          *canvas.Painter
 	light, colorless bool
@@ -52,41 +35,51 @@ type app struct {
 	flash            flash
 }
 
-// flash is a message that stays until the next key, or for a while.
-type flash struct {
-	role  canvas.Role
-	text  string
-	scope scope
+// layer is an open screen, with the scope that ends when it closes.
+type layer struct {
+	screen screen.Screen
+	scope  screen.Scope
+}
+
+// timer delivers a message after a delay. Tests replace it.
+type timer func(delay time.Duration, msg tea.Msg) tea.Cmd
+
+func realTimer(delay time.Duration, msg tea.Msg) tea.Cmd {
+	return tea.Tick(delay, func(time.Time) tea.Msg { return msg })
 }
 
 func newApp(ctx context.Context, options Options) *app {
-	a := &app{options: options, root: newScope(ctx), timer: realTimer, writing: make(chan struct{}, 1)}
-	linkScope := a.root.child()
-	a.link = a.newLink(linkScope, options.Source, a.closer(options.Source))
-	a.now = options.Source.Now()
+	a := &app{options: options, root: screen.NewScope(ctx), timer: realTimer, now: options.Source.Now()}
+	a.conn = newConnection(a.root.Child(), guard(options.Source), board.ByReason)
 	a.chooseTheme()
 	return a
 }
 
+func (a *app) env() screen.Env { return screen.Env{View: a.conn.view(), Now: a.now, Height: a.height} }
+
 func (a *app) Init() tea.Cmd {
 	quitWhenCancelled := func() tea.Msg {
-		<-a.root.ctx.Done()
+		<-a.root.Context.Done()
 		return tea.Quit()
 	}
-	commands := []tea.Cmd{a.link.await(nil), a.tick(), quitWhenCancelled}
+	commands := []tea.Cmd{a.start(), quitWhenCancelled}
 	if a.options.Theme == nil {
 		commands = append(commands, tea.RequestBackgroundColor)
 	}
 	return tea.Batch(commands...)
 }
 
+func (a *app) start() tea.Cmd {
+	return a.handle(screen.Sequence{a.conn.awaitBoard(nil), a.tick(a.env())})
+}
+
 // tick redraws just after each second of the source's clock, when countdowns change.
-func (a *app) tick() tea.Cmd {
-	return a.after(a.root, time.Second-time.Duration(a.now.Nanosecond())+5*time.Millisecond, a.tick)
+func (a *app) tick(env screen.Env) tea.Msg {
+	return screen.After(a.root, time.Second-time.Duration(env.Now.Nanosecond())+5*time.Millisecond, a.tick)
 }
 
 func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	a.now = a.link.source.Now()
+	a.now = a.conn.source.Now()
 	var command tea.Cmd
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
@@ -98,14 +91,20 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		a.colorless = msg.Profile <= colorprofile.ASCII
 		a.chooseTheme()
 	case tea.KeyPressMsg, tea.PasteMsg:
-		command = a.input(msg)
-	case reply:
-		if !msg.scope.ended() {
-			command = msg.apply()
+		command = a.handle(a.input(msg))
+	case screen.CallbackMsg:
+		if !msg.Scope.Ended() {
+			command = a.handle(msg.Run(a.env()))
 		}
 	}
-	a.link.trend.record(a.link.board(), a.now)
-	return a, tea.Batch(command, a.link.overview.settle())
+	return a, tea.Batch(command, a.handle(a.sync()))
+}
+
+// sync brings the components up to date with whatever the last message changed.
+func (a *app) sync() tea.Msg {
+	env, conn := a.env(), a.conn
+	conn.header.Record(env)
+	return screen.Sequence{conn.buildTree(), conn.overview.Sync(env, a.bodyHeight()), conn.actions.Sync(env, a.selector())}
 }
 
 func (a *app) chooseTheme() {
@@ -123,63 +122,49 @@ func (a *app) chooseTheme() {
 	a.painter = canvas.NewPainter(theme, a.options.ASCII)
 }
 
-func (a *app) input(msg tea.Msg) tea.Cmd {
-	key, isKey := msg.(tea.KeyPressMsg)
-	if isKey && key.String() == "ctrl+c" {
-		return tea.Quit
+// input gives a key or a paste to the top screen, and returns its answer.
+func (a *app) input(msg tea.Msg) tea.Msg {
+	pressed, isKey := msg.(tea.KeyPressMsg)
+	if isKey && pressed.String() == "ctrl+c" {
+		return tea.Quit()
 	}
 	// Nothing is done on a screen that cannot be read.
 	if a.width > 0 && a.tooSmall() {
-		if isKey && key.String() == "q" {
-			return tea.Quit
+		if isKey && pressed.String() == "q" {
+			return tea.Quit()
 		}
 		return nil
 	}
-	if len(a.layers) == 0 && a.link.postpone(msg) {
+	top := a.top()
+	if top == nil && a.conn.overview.Reshaping() {
+		a.pendingInput = append(a.pendingInput, msg)
 		return nil
 	}
-	a.clearFlash()
-	top := a.top()
-	if bound, found := lookup(top.bindings(), key.String()); isKey && found {
-		return bound.run()
+	a.flash.clear()
+	if bound, found := keys.Find(a.bindings(), pressed); isKey && found {
+		if top == nil {
+			a.conn.overview.Touch()
+		}
+		return bound.Run()
 	}
-	if field, takesText := top.(typist); takesText {
-		return field.typed(msg)
+	if receiver, takesText := top.(screen.TextReceiver); takesText {
+		receiver.ReceiveText(msg)
 	}
 	return nil
 }
 
-func (a *app) top() screen {
+// top is nil while the overview has the keys.
+func (a *app) top() screen.Screen {
 	if len(a.layers) == 0 {
-		return a.link.overview
+		return nil
 	}
 	return a.layers[len(a.layers)-1].screen
 }
 
-// push opens a screen, and returns the scope that ends when it closes.
-func (a *app) push(s screen) scope {
-	life := a.link.scope.child()
-	a.layers = append(a.layers, layer{s, life})
-	return life
-}
-
-func (a *app) pop() tea.Cmd {
-	last := len(a.layers) - 1
-	a.layers[last].scope.end()
-	a.layers[last] = layer{}
-	a.layers = a.layers[:last]
-	return nil
-}
-
-func (a *app) say(role canvas.Role, text string) tea.Cmd {
-	a.clearFlash()
-	a.flash = flash{role, text, a.root.child()}
-	return a.after(a.flash.scope, 20*time.Second, do(a.clearFlash))
-}
-
-func (a *app) clearFlash() {
-	if a.flash.text != "" {
-		a.flash.scope.end()
-		a.flash = flash{}
+// selector is the screen whose selection an action would take.
+func (a *app) selector() flow.Selector {
+	if page, isPage := a.top().(*pages.Page); isPage {
+		return page
 	}
+	return a.conn.overview
 }

@@ -5,8 +5,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/ui/internal/outline"
+	"github.com/unstick-k8s/unstick/ui/internal/screen"
 )
 
 // atBothSizes measures a step and its frame at 200x50, with every cause unfolded and every pod marked.
@@ -34,7 +36,7 @@ func BenchmarkKey(b *testing.B) {
 func BenchmarkTick(b *testing.B) {
 	atBothSizes(b, func(d *driver, round int) {
 		d.source.now = noon.Add(time.Duration(round%100) * time.Second)
-		d.send(reply{d.app.root, d.app.tick})
+		d.send(screen.CallbackMsg{Scope: d.app.root, Run: d.app.tick})
 	})
 }
 
@@ -44,7 +46,7 @@ func BenchmarkBuild(b *testing.B) {
 	for _, filter := range []string{"", "pod-123", "pd123"} {
 		b.Run("filter="+filter, func(b *testing.B) {
 			for b.Loop() {
-				outline.Build(large, outline.Shape{Grouping: board.ByReason, Filter: filter})
+				outline.Build(view.New(large), outline.Shape{Grouping: board.ByReason, Filter: filter})
 			}
 		})
 	}

@@ -3,6 +3,7 @@ package ui
 import (
 	"context"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -11,6 +12,8 @@ import (
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/plan"
+	"github.com/unstick-k8s/unstick/ui/internal/flow"
+	"github.com/unstick-k8s/unstick/ui/internal/overview"
 )
 
 func TestCancelIsTheDefault(t *testing.T) {
@@ -33,7 +36,7 @@ func TestOnePodNeedsOnlyTheButton(t *testing.T) {
 		d.press("tab enter")
 		d.wrote(action + " b")
 		d.sees("done: "+action+" shop/b: as observed", action+": done")
-		d.wait(actedFor)
+		d.wait(overview.OutcomeShownFor)
 		d.misses(action + ": done")
 	}
 }
@@ -45,13 +48,13 @@ func TestKeysTypedAheadCannotConfirm(t *testing.T) {
 	d.release()
 	d.press("tab enter")
 	d.misses("[ fail ]")
-	d.wait(armDelay)
+	d.wait(flow.ArmDelay)
 	d.press("enter")
 	d.wrote("")
 
 	d.press("X")
 	d.enter("force-delete")
-	d.wait(armDelay)
+	d.wait(flow.ArmDelay)
 	d.press("enter")
 	d.wrote("")
 }
@@ -196,8 +199,11 @@ func TestMenuLeadsWithTheFittingActionAndExplainsTheRest(t *testing.T) {
 }
 
 func TestEveryActionIsOffered(t *testing.T) {
+	d := start(t, liveBoard(stuckPod("a")))
+	d.press(".")
+	_, menu, _ := strings.Cut(d.screen(), "Actions for")
 	for _, action := range model.Actions() {
-		if !slices.ContainsFunc(actionTable, func(info actionInfo) bool { return info.action == action }) {
+		if !slices.Contains(strings.Fields(menu), string(action)) {
 			t.Errorf("%s is not in the menu", action)
 		}
 	}

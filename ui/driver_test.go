@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/unstick-k8s/unstick/model/board"
+	"github.com/unstick-k8s/unstick/ui/internal/flow"
 )
 
 // driver runs the dashboard on one goroutine, with a clock that only the test moves.
@@ -41,8 +42,7 @@ func start(tb testing.TB, first *board.Board, changes ...func(*Options)) *driver
 		return nil
 	}
 	d.resize(80, 24)
-	d.run(d.app.link.await(nil))
-	d.run(d.app.tick())
+	d.run(d.app.start())
 	return d
 }
 
@@ -147,7 +147,7 @@ func (d *driver) filter(text string) {
 // ask presses keys that lead to a confirmation, and waits until it takes an answer.
 func (d *driver) ask(keys string) {
 	d.press(keys)
-	d.wait(armDelay)
+	d.wait(flow.ArmDelay)
 }
 
 func (d *driver) screen() string { return ansi.Strip(d.app.View().Content) }

@@ -7,6 +7,11 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
+	"github.com/unstick-k8s/unstick/ui/internal/flow"
+	"github.com/unstick-k8s/unstick/ui/internal/keys"
+	"github.com/unstick-k8s/unstick/ui/internal/pages"
+	"github.com/unstick-k8s/unstick/ui/internal/screen"
 )
 
 // KeyHelp is one row of the key table.
@@ -19,40 +24,41 @@ type KeyHelp struct {
 
 // Keys lists the dashboard's keys, as its help page does.
 func Keys() []KeyHelp {
-	a := &app{}
-	list, page := &overview{app: a}, &pager{app: a}
-	var keys []KeyHelp
+	a := &app{conn: newConnection(screen.Scope{}, nil, board.ByReason)} // no key is pressed, so it needs no source
+	env, list := a.env(), a.conn.overview
+	var table []KeyHelp
 	for _, group := range []struct {
 		name     string
-		bindings []binding
+		bindings []keys.Binding
 	}{
-		{"Act", a.actionBindings(nil, nil)},
+		{"Act", a.conn.actions.Bindings(env, list)},
 		{"Look at a pod", a.podBindings(nil)},
-		{"The list", slices.Concat(list.rowBindings(), list.arrangeBindings(), list.leaveBindings())},
-		{"Elsewhere", slices.Concat(list.elsewhereBindings(), a.helpBindings())},
-		{"Move", a.moveBindings(page, nil)},
-		{"On a page", page.readBindings()},
-		{"In a confirmation", (&confirmation{app: a}).choiceBindings()},
+		{"The list", slices.Concat(list.RowBindings(), list.ArrangeBindings(), list.LeaveBindings())},
+		{"Elsewhere", slices.Concat(a.elsewhereBindings(), a.helpBindings())},
+		{"Move", list.MoveBindings(env)},
+		{"On a page", new(pages.Page).ReadingBindings(env)},
+		{"In a confirmation", flow.ConfirmationKeys()},
 	} {
 		for _, bound := range group.bindings {
-			if bound.help != "" {
-				keys = append(keys, KeyHelp{group.name, strings.Fields(bound.keys), bound.help})
+			if help := bound.Help().Desc; help != "" {
+				table = append(table, KeyHelp{group.name, bound.Keys(), help})
 			}
 		}
 	}
-	return keys
+	return table
 }
 
-func (a *app) helpBindings() []binding {
-	return []binding{
-		{"ctrl+c", "", "quit from anywhere, stopping any action", func() tea.Cmd { return tea.Quit }},
-		{"?", "help", "this help", a.openHelp},
+func (a *app) helpBindings() []keys.Binding {
+	return []keys.Binding{
+		keys.Bind("ctrl+c", "", "quit from anywhere, stopping any action", tea.Quit),
+		keys.Bind("?", "help", "this help", a.toggleHelp),
 	}
 }
 
-func (a *app) openHelp() tea.Cmd {
-	if page, isPage := a.top().(*pager); isPage && page.title == "Keys" {
-		return a.pop()
+func (a *app) toggleHelp() tea.Msg {
+	const title = "Keys"
+	if a.showsPage(title) {
+		return screen.Close()
 	}
 	var sections []model.Section
 	for _, key := range Keys() {
@@ -62,8 +68,7 @@ func (a *app) openHelp() tea.Cmd {
 		section := &sections[len(sections)-1]
 		section.Lines = append(section.Lines, model.Line{Cells: []string{strings.Join(key.Keys, " "), key.Help}})
 	}
-	a.push(&pager{app: a, title: "Keys", content: sectionContent(append(sections, legend()))})
-	return nil
+	return screen.Open(pages.Static(title, append(sections, legend())))
 }
 
 func legend() model.Section {

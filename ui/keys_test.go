@@ -5,13 +5,15 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/unstick-k8s/unstick/ui/internal/canvas"
 )
 
 func TestKeyTableInTheManual(t *testing.T) {
 	const page, opening, closing = "../docs/triage.md", "<!-- keys -->\n", "<!-- /keys -->"
 	table, group := "| | Keys | |\n|---|---|---|\n", ""
 	for _, key := range Keys() {
-		table += fmt.Sprintf("| %s | `%s` | %s |\n", textIf(key.Group != group, key.Group), strings.Join(key.Keys, "` `"), key.Help)
+		table += fmt.Sprintf("| %s | `%s` | %s |\n", canvas.TextIf(key.Group != group, key.Group), strings.Join(key.Keys, "` `"), key.Help)
 		group = key.Group
 	}
 	text, err := os.ReadFile(page)
@@ -38,8 +40,8 @@ func TestNoScreenBindsAKeyTwice(t *testing.T) {
 		d := start(t, liveBoard(stuckPod("a")))
 		d.ask(keys)
 		seen := map[string]bool{}
-		for _, bound := range d.app.top().bindings() {
-			for name := range strings.FieldsSeq(bound.keys) {
+		for _, bound := range d.app.bindings() {
+			for _, name := range bound.Keys() {
 				if seen[name] || keyNamed(name).String() != name {
 					t.Errorf("after %q, %q is bound twice or is no key's name", keys, name)
 				}

@@ -12,6 +12,7 @@ import (
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/policy"
+	"github.com/unstick-k8s/unstick/ui/internal/overview"
 )
 
 func TestEveryStateLooksDifferent(t *testing.T) {
@@ -236,7 +237,7 @@ func TestWallScreen(t *testing.T) {
 	d.publish(wall(board.Live, stuckPod("a"), stuckPod("b", func(item *board.Item) { item.Arrived = d.source.now })))
 	d.sees("3m ▁ █ peak 2", "b:1 new")
 	d.misses("a:1 new", "F fail")
-	d.wait(newFor)
+	d.wait(overview.NewFor)
 	d.misses("b:1 new")
 	d.press("a")
 	d.sees("read-only.")

@@ -10,13 +10,14 @@ import (
 
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
+	"github.com/unstick-k8s/unstick/ui/internal/overview"
 )
 
 func TestDetailsTakeNewEventsWithoutReadingAgain(t *testing.T) {
 	d := start(t, liveBoard(stuckPod("a", underBudget)))
 	d.resize(120, 50)
 	d.press("enter")
-	d.wait(restDelay)
+	d.wait(overview.InspectDelay)
 	reads := len(d.source.inspected)
 	d.publish(liveBoard(stuckPod("a", underBudget, func(item *board.Item) {
 		item.Facts.Events = []model.Event{{Namespace: "shop", About: "uid-a", Reason: "BackOff", Message: "a fresh event", Count: 1, First: noon, Last: noon}}

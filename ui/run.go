@@ -9,6 +9,8 @@ import (
 	"syscall"
 
 	tea "charm.land/bubbletea/v2"
+
+	"github.com/unstick-k8s/unstick/ui/internal/flow"
 )
 
 // framesPerSecond is half the default: the renderer wakes this often for a while after each tick,
@@ -44,9 +46,12 @@ func run(ctx context.Context, options Options, settings ...tea.ProgramOption) (s
 	program := tea.NewProgram(dashboard, append(settings, tea.WithOutput(options.Out))...)
 	_, err = program.Run()
 
-	dashboard.root.end()
-	dashboard.link.close()
-	unseen := dashboard.unseenResults()
+	dashboard.root.End()
+	dashboard.conn.source.Close()
+	var unseen string
+	if execution, executing := dashboard.top().(*flow.Execution); executing {
+		unseen = execution.UnseenResults()
+	}
 	if stoppedAction = unseen != ""; stoppedAction {
 		_, _ = fmt.Fprint(options.Out, unseen) // the terminal may be gone, and the journal has the same
 	}

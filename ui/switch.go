@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -8,76 +9,73 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/unstick-k8s/unstick/ui/internal/canvas"
+	"github.com/unstick-k8s/unstick/ui/internal/dialog"
+	"github.com/unstick-k8s/unstick/ui/internal/picker"
+	"github.com/unstick-k8s/unstick/ui/internal/screen"
 )
 
 const allNamespaces = "all namespaces"
 
-func (a *app) pickContext() tea.Cmd {
+func (a *app) pickContext() tea.Msg {
 	if a.options.Open == nil || len(a.options.Contexts) == 0 {
-		return a.say(canvas.Caution, "There is no other context to switch to.")
+		return screen.Flash(canvas.Caution, "There is no other context to switch to.")
 	}
-	contexts := &picker{app: a, field: newField(""), title: "Contexts", current: a.link.status().Source, pick: func(name string) tea.Cmd {
-		return a.connect(name, nil)
-	}}
-	contexts.offer(a.options.Contexts)
-	a.push(contexts)
-	return nil
+	return screen.Open(picker.New(picker.Options{
+		Title: "Contexts", Names: a.options.Contexts, Current: a.conn.view().Status().Source,
+		Pick: func(name string) tea.Msg { return a.connect(name, nil) },
+	}))
 }
 
-func (a *app) pickNamespace() tea.Cmd {
-	status := a.link.status()
+func (a *app) pickNamespace() tea.Msg {
+	status := a.conn.view().Status()
 	if a.options.Open == nil || status.Source == "" {
-		return a.say(canvas.Caution, "Namespaces cannot be switched here. Filter with / instead.")
+		return screen.Flash(canvas.Caution, "Namespaces cannot be switched here. Filter with / instead.")
 	}
-	namespaces := &picker{app: a, field: newField(""), title: "Namespaces", current: allNamespaces, freeText: true, note: "Reading…"}
-	names := []string{allNamespaces}
-	if len(status.Namespaces) > 0 {
-		namespaces.current = strings.Join(status.Namespaces, ",")
-		names = append(names, namespaces.current)
-	}
-	namespaces.pick = func(name string) tea.Cmd {
-		if name == allNamespaces {
-			name = ""
-		}
-		return a.connect(status.Source, strings.Fields(strings.ReplaceAll(name, ",", " ")))
-	}
-	namespaces.offer(names)
-	return fetch(a.push(namespaces), a.link.source.Namespaces, func(found []string, err error) tea.Cmd {
-		if namespaces.note = ""; err != nil {
-			namespaces.note = "Type a name, as they could not be listed: " + err.Error()
-		}
-		found = slices.DeleteFunc(slices.Clone(found), func(name string) bool { return name == namespaces.current })
-		namespaces.offer(append(names, found...))
-		return nil
-	})
+	current := cmp.Or(strings.Join(status.Namespaces, ","), allNamespaces)
+	return screen.Open(picker.New(picker.Options{
+		Title: "Namespaces", Names: slices.Compact([]string{allNamespaces, current}), Current: current, FreeText: true, ListMore: a.conn.source.Namespaces,
+		Pick: func(name string) tea.Msg {
+			if name == allNamespaces {
+				name = ""
+			}
+			return a.connect(status.Source, strings.Fields(strings.ReplaceAll(name, ",", " ")))
+		},
+	}))
 }
 
 // connect keeps the present source until the new one has opened.
-func (a *app) connect(kubeContext string, namespaces []string) tea.Cmd {
-	attempt := a.push(&waiting{app: a, title: "Switching", status: func() string { return "Connecting to " + kubeContext + "…" }})
-	life := a.root.child()
-	keep := context.AfterFunc(attempt.ctx, life.end)
-	var closeSource func()
-	return fetch(attempt, func(context.Context) (Source, error) {
-		source, err := a.options.Open(life.ctx, kubeContext, namespaces)
-		if err == nil {
-			closeSource = a.closer(source)
-			context.AfterFunc(life.ctx, closeSource)
-		}
-		return source, err
-	}, func(source Source, err error) tea.Cmd {
-		if err != nil {
-			a.pop()
-			return a.say(canvas.Danger, "Could not switch to "+kubeContext+": "+err.Error())
-		}
-		keep()
-		old := a.link
-		old.scope.end()
-		a.layers, a.link, a.now = nil, a.newLink(life, source, closeSource), source.Now()
-		a.link.shape.Grouping = old.shape.Grouping
-		return tea.Batch(a.link.build(), a.link.await(nil), func() tea.Msg {
-			old.close()
-			return nil
+func (a *app) connect(kubeContext string, namespaces []string) tea.Msg {
+	start := func(attempt screen.Scope) tea.Msg {
+		// The new connection ends with the attempt, unless that succeeds.
+		scope := a.root.Child()
+		detach := context.AfterFunc(attempt.Context, scope.End)
+		return screen.Fetch(attempt, func(context.Context) (*guardedSource, error) {
+			opened, err := a.options.Open(scope.Context, kubeContext, namespaces)
+			if err != nil {
+				return nil, err
+			}
+			source := guard(opened)
+			context.AfterFunc(scope.Context, source.Close)
+			return source, nil
+		}, func(_ screen.Env, source *guardedSource, err error) tea.Msg {
+			if err != nil {
+				return screen.CloseThen(screen.Flash(canvas.Danger, "Could not switch to "+kubeContext+": "+err.Error()))
+			}
+			detach()
+			return a.replaceConnection(scope, source)
 		})
-	})
+	}
+	return screen.Open(&dialog.Waiting{Title: "Switching", Status: func() string { return "Connecting to " + kubeContext + "…" }, Start: start})
+}
+
+// replaceConnection keeps nothing of the old one but the grouping.
+func (a *app) replaceConnection(scope screen.Scope, source *guardedSource) tea.Msg {
+	old := a.conn
+	old.scope.End()
+	a.conn = newConnection(scope, source, old.overview.Shape().Grouping)
+	a.layers, a.pendingInput, a.now = nil, nil, source.Now()
+	return screen.Sequence{a.conn.awaitBoard(nil), tea.Cmd(func() tea.Msg {
+		old.source.Close()
+		return nil
+	})}
 }

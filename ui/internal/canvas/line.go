@@ -229,3 +229,19 @@ func Fill(lines []Line, height int) []Line {
 	copy(block, lines)
 	return block
 }
+
+// TextIf is the text, or nothing.
+func TextIf(shown bool, text string) string {
+	if !shown {
+		return ""
+	}
+	return text
+}
+
+// More says in which directions there is more to scroll to; nil if in neither.
+func More(above, below bool) Line {
+	if !above && !below {
+		return nil
+	}
+	return Accent.Text(TextIf(above, "↑") + TextIf(below, "↓") + " more")
+}

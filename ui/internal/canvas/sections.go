@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/plan"
 )
 
 // Toned is the role for a tone.
@@ -21,6 +22,17 @@ func Toned(tone model.Tone) Role {
 		return Accent
 	}
 	return Plain
+}
+
+// RoleOfState is the role for how an action ended.
+func RoleOfState(state plan.State) Role {
+	switch state {
+	case plan.Done:
+		return Good
+	case plan.Failed:
+		return Danger
+	}
+	return Caution
 }
 
 // Break continues a line on the next ones wherever it reaches the width.
@@ -139,4 +151,12 @@ func tableRow(lead Line, row model.Line, columns []int, width int) []Line {
 		return append(lines, Hang(Space(5), role, row.Cells[last], width)...)
 	}
 	return Hang(lead, role, row.Cells[last], width)
+}
+
+// Untitled drops the first title, for a screen whose own title would repeat it.
+func Untitled(sections []model.Section) []model.Section {
+	if len(sections) > 0 {
+		sections[0].Title = ""
+	}
+	return sections
 }

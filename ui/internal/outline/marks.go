@@ -1,80 +1,83 @@
 package outline
 
-import "github.com/unstick-k8s/unstick/model/board"
+import (
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/view"
+)
 
-// marks is the pods that the user has picked, by UID. Marking a heading marks the pods beneath it
+// marks is the entries that the user has picked, by target. Marking a heading marks the entries beneath it
 // at that moment, and none that join it later.
 type marks struct {
-	marked map[string]bool
-	// beneath counts the marked pods under each heading of the current tree, and under its root.
+	marked map[target.Target]bool
+	// beneath counts the marked entries under each heading of the current tree, and under its root.
 	beneath map[*Row]int
 	// first caches the start of the selection, which every frame asks for.
-	first []*board.Item
+	first []*view.Entry
 }
 
-// recount forgets the marks of pods that have left. Those that a filter hides are kept, but not counted.
+// recount forgets the marks of entries that have left. Those that a filter hides are kept, but not counted.
 func (m *marks) recount(tree *Tree) {
 	clear(m.beneath)
 	m.first = nil
-	for uid := range m.marked {
-		switch pod := tree.pods[uid]; {
-		case pod != nil && pod.Item.Left == "":
-			m.count(pod, 1)
-		case pod != nil || tree.Shape.Filter == "":
-			delete(m.marked, uid)
+	for id := range m.marked {
+		switch leaf := tree.leaves[id]; {
+		case leaf != nil && leaf.Entry.Stuck():
+			m.count(leaf, 1)
+		case leaf != nil || tree.Shape.Filter == "":
+			delete(m.marked, id)
 		}
 	}
 }
 
-func (m *marks) count(pod *Row, change int) {
+func (m *marks) count(leaf *Row, change int) {
 	m.first = nil
-	for row := pod.parent; row != nil; row = row.parent {
+	for row := leaf.parent; row != nil; row = row.parent {
 		m.beneath[row] += change
 	}
 }
 
-func (m *marks) set(pod *Row, marked bool) {
+func (m *marks) set(leaf *Row, marked bool) {
 	if m.marked == nil {
-		m.marked, m.beneath = map[string]bool{}, map[*Row]int{}
+		m.marked, m.beneath = map[target.Target]bool{}, map[*Row]int{}
 	}
-	switch uid := pod.Item.Pod.UID; {
-	case marked && !m.marked[uid]:
-		m.marked[uid] = true
-		m.count(pod, 1)
-	case !marked && m.marked[uid]:
-		delete(m.marked, uid)
-		m.count(pod, -1)
+	switch id := leaf.Entry.Target; {
+	case marked && !m.marked[id]:
+		m.marked[id] = true
+		m.count(leaf, 1)
+	case !marked && m.marked[id]:
+		delete(m.marked, id)
+		m.count(leaf, -1)
 	}
 }
 
-// MarksAt counts the marked pods at or beneath a row.
+// MarksAt counts the marked entries at or beneath a row.
 func (o *Outline) MarksAt(row *Row) int {
-	if row.Level == Pod && o.marked[row.Item.Pod.UID] {
+	if row.Level == Leaf && o.marked[row.Entry.Target] {
 		return 1
 	}
 	return o.beneath[row]
 }
 
-// ToggleMark marks the pods at or beneath the cursor, or unmarks them if all are marked.
+// ToggleMark marks the entries at or beneath the cursor, or unmarks them if all are marked.
 func (o *Outline) ToggleMark() {
 	if o.cursor != nil {
 		marked := o.MarksAt(o.cursor) < o.cursor.Count()
-		o.cursor.eachStuck(func(pod *Row) { o.set(pod, marked) })
+		o.cursor.eachStuck(func(leaf *Row) { o.set(leaf, marked) })
 	}
 }
 
-// Unmark drops one pod's mark.
-func (o *Outline) Unmark(uid string) {
-	if pod := o.tree.pods[uid]; pod != nil {
-		o.set(pod, false)
+// Unmark drops one entry's mark.
+func (o *Outline) Unmark(id target.Target) {
+	if leaf := o.tree.leaves[id]; leaf != nil {
+		o.set(leaf, false)
 	}
-	delete(o.marked, uid)
+	delete(o.marked, id)
 }
 
 // ClearMarks drops every mark, hidden ones too.
 func (o *Outline) ClearMarks() { o.marks = marks{} }
 
-// Marks counts the marked pods that the filter lets through, and those that it hides.
+// Marks counts the marked entries that the filter lets through, and those that it hides.
 func (o *Outline) Marks() (shown, hidden int) {
 	if o.tree == nil {
 		return 0, 0
@@ -83,9 +86,9 @@ func (o *Outline) Marks() (shown, hidden int) {
 	return shown, len(o.marked) - shown
 }
 
-// Selection lists the first pods, up to limit, that an action would take: the marked ones that the
+// Selection lists the first entries, up to limit, that an action would take: the marked ones that the
 // filter lets through, or without marks those at the cursor. Callers must not change the result.
-func (o *Outline) Selection(limit int) []*board.Item {
+func (o *Outline) Selection(limit int) []*view.Entry {
 	switch shown, hidden := o.Marks(); {
 	case shown+hidden > 0:
 		if limit = min(limit, shown); len(o.first) < limit {
@@ -98,12 +101,12 @@ func (o *Outline) Selection(limit int) []*board.Item {
 	return nil
 }
 
-func (m *marks) appendMarked(items []*board.Item, row *Row, limit int) []*board.Item {
-	if row.Level == Pod && m.marked[row.Item.Pod.UID] {
-		return append(items, row.Item)
+func (m *marks) appendMarked(entries []*view.Entry, row *Row, limit int) []*view.Entry {
+	if row.Level == Leaf && m.marked[row.Entry.Target] {
+		return append(entries, row.Entry)
 	}
-	for i := 0; i < len(row.children) && len(items) < limit && m.beneath[row] > 0; i++ {
-		items = m.appendMarked(items, &row.children[i], limit)
+	for i := 0; i < len(row.children) && len(entries) < limit && m.beneath[row] > 0; i++ {
+		entries = m.appendMarked(entries, &row.children[i], limit)
 	}
-	return items
+	return entries
 }

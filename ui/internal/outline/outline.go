@@ -3,8 +3,8 @@ package outline
 import (
 	"slices"
 
+	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
-	"github.com/unstick-k8s/unstick/model/board"
 )
 
 // Outline is a tree as one user sees it. The zero value is empty.
@@ -19,7 +19,7 @@ type Outline struct {
 
 // folds is what the user has opened and closed.
 type folds struct {
-	open      map[board.GroupKey]bool
+	open      map[view.GroupKey]bool
 	allCauses *bool
 }
 
@@ -36,7 +36,7 @@ func (o *Outline) Show(tree *Tree) {
 		previous = o.tree.Shape.Filter
 	}
 	_, scrolled, _ := o.Window(o.height)
-	target, filter := o.follow(tree), tree.Shape.Filter
+	cursor, filter := o.follow(tree), tree.Shape.Filter
 	switch {
 	case filter == previous:
 	case filter == "":
@@ -45,16 +45,16 @@ func (o *Outline) Show(tree *Tree) {
 		o.saved = o.folds
 		fallthrough
 	default:
-		o.folds, target = folds{}, nil
+		o.folds, cursor = folds{}, nil
 	}
-	o.tree, o.cursor = tree, target
+	o.tree, o.cursor = tree, cursor
 	o.recount(tree)
-	if target == nil {
+	if cursor == nil {
 		o.home()
 		return
 	}
-	if target.Level == Pod && target.parent.Single() && !o.Open(target.parent) {
-		o.cursor = target.parent
+	if cursor.Level == Leaf && cursor.parent.Single() && !o.Open(cursor.parent) {
+		o.cursor = cursor.parent
 	}
 	for row := o.cursor.parent; row.Level != 0; row = row.parent {
 		o.setOpen(row, true)
@@ -70,17 +70,17 @@ func (o *Outline) follow(tree *Tree) *Row {
 		return nil
 	}
 	// A cause of one pod is that pod, wherever it goes and whoever joins it.
-	if pod := tree.pods[o.cursor.Item.Pod.UID]; pod != nil && o.cursor.Single() {
-		if o.cursor.Level == Cause && pod.parent.Single() {
-			return pod.parent
+	if leaf := tree.leaves[o.cursor.Entry.Target]; leaf != nil && o.cursor.Single() {
+		if o.cursor.Level == Cause && leaf.parent.Single() {
+			return leaf.parent
 		}
-		return pod
+		return leaf
 	}
 	if twin := tree.twin(o.cursor); twin != nil {
 		return twin
 	}
-	if pod := tree.pods[o.cursor.Item.Pod.UID]; pod != nil {
-		return pod.parent
+	if leaf := tree.leaves[o.cursor.Entry.Target]; leaf != nil {
+		return leaf.parent
 	}
 	for _, step := range []func(*Row) *Row{o.next, o.previous} {
 		for row := step(o.cursor); row != nil; row = step(row) {
@@ -111,7 +111,7 @@ func (o *Outline) home() {
 // Open reports whether the row's children are shown.
 func (o *Outline) Open(row *Row) bool {
 	const fewPods = 6
-	if row.Level == Pod {
+	if row.Level == Leaf {
 		return false
 	}
 	if open, chosen := o.folds.open[row.key()]; chosen {
@@ -126,14 +126,14 @@ func (o *Outline) Open(row *Row) bool {
 
 func (o *Outline) setOpen(row *Row, open bool) {
 	if o.folds.open == nil {
-		o.folds.open = map[board.GroupKey]bool{}
+		o.folds.open = map[view.GroupKey]bool{}
 	}
 	o.folds.open[row.key()] = open
 }
 
 // Unfold shows what is beneath the cursor.
 func (o *Outline) Unfold() {
-	if o.cursor != nil && o.cursor.Level != Pod {
+	if o.cursor != nil && o.cursor.Level != Leaf {
 		o.setOpen(o.cursor, true)
 		o.settle()
 	}
@@ -157,7 +157,7 @@ func (o *Outline) Fold() {
 func (o *Outline) ToggleAll() {
 	open := o.folds.allCauses == nil || !*o.folds.allCauses
 	o.folds = folds{allCauses: &open}
-	if !open && o.cursor != nil && o.cursor.Level == Pod {
+	if !open && o.cursor != nil && o.cursor.Level == Leaf {
 		o.cursor = o.cursor.parent
 	}
 	o.settle()

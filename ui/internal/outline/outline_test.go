@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 )
@@ -17,7 +18,7 @@ func item(number int, image string) *board.Item {
 }
 
 func build(items []*board.Item) *Tree {
-	return Build(&board.Board{Items: items}, Shape{Grouping: board.ByReason})
+	return Build(view.New(&board.Board{Items: items}), Shape{Grouping: board.ByReason})
 }
 
 func TestRandomUseKeepsTheCursorAndTheMarks(t *testing.T) {
@@ -34,13 +35,13 @@ func TestRandomUseKeepsTheCursorAndTheMarks(t *testing.T) {
 			}
 		}
 		before := o.Cursor()
-		tree := Build(&board.Board{Items: items}, Shape{
+		tree := Build(view.New(&board.Board{Items: items}), Shape{
 			Grouping: []board.Grouping{board.ByReason, board.ByNamespace}[random.IntN(2)],
 		})
 		o.Show(tree)
-		if before != nil && before.Single() && tree.pods[before.Item.Pod.UID] != nil {
-			if now := o.Cursor(); !now.Single() || now.Item.Pod.UID != before.Item.Pod.UID {
-				t.Fatalf("the cursor left %s for %s", before.Item.Pod.Name, now.Item.Pod.Name)
+		if before != nil && before.Single() && tree.leaves[before.Entry.Target] != nil {
+			if now := o.Cursor(); !now.Single() || now.Entry.Target != before.Entry.Target {
+				t.Fatalf("the cursor left %s for %s", before.Entry.Target.Name, now.Entry.Target.Name)
 			}
 		}
 		for range 5 {

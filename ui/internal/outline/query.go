@@ -6,8 +6,7 @@ import (
 
 	"github.com/sahilm/fuzzy"
 
-	"github.com/unstick-k8s/unstick/model/board"
-	"github.com/unstick-k8s/unstick/model/describe"
+	"github.com/unstick-k8s/unstick/internal/view"
 )
 
 // Query is a filter's words, all of which must match. A word that occurs somewhere as it is
@@ -86,25 +85,14 @@ func Occurrences(text, phrase string) []int {
 	return offsets
 }
 
-func narrow(items []*board.Item, filter string) (Query, []*board.Item) {
+func applyFilter(entries []*view.Entry, filter string) (Query, []*view.Entry) {
 	if strings.TrimSpace(filter) == "" {
-		return Query{}, items
+		return Query{}, entries
 	}
-	headlines := map[board.GroupKey]string{}
-	candidates := make([][]string, len(items))
-	for i, item := range items {
-		key := item.Key()
-		if _, known := headlines[key]; !known {
-			headlines[key] = describe.Headline(item.Finding)
-		}
-		candidates[i] = []string{
-			item.Pod.String(), headlines[key], string(item.Reason), string(item.Cause), item.Subject, item.Pod.Node, item.Pod.Workload().Kind,
-		}
-	}
-	query, matches := Search(filter, candidates)
-	kept := make([]*board.Item, len(matches))
+	query, matches := Search(filter, view.SearchFields(entries))
+	kept := make([]*view.Entry, len(matches))
 	for i, match := range matches {
-		kept[i] = items[match]
+		kept[i] = entries[match]
 	}
 	return query, kept
 }

@@ -1,80 +1,75 @@
-// Package outline is the dashboard's tree of reasons, causes and pods, with its cursor, folds and
-// marks. Build does all the work that grows with the board, off the UI loop; moving and drawing
-// touch only the rows in view.
+// Package outline is the dashboard's tree of branches, causes and entries, with its cursor, folds
+// and marks. Build does all the work that grows with the view, off the UI loop; moving and drawing
+// touch only the rows on screen.
 package outline
 
 import (
-	"slices"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 )
 
-// Shape is how the user wants a board arranged.
+// Shape is how the user wants a view arranged.
 type Shape struct {
 	Grouping board.Grouping
 	Filter   string
 }
 
-// Tree is a board in one shape. It is never changed once built.
+// Tree is a view in one shape. It is never changed once built.
 type Tree struct {
-	Board *board.Board
+	View  *view.View
 	Shape Shape
 	Query Query
-	// Causes counts those of the whole board, and Matches the stuck pods that pass the filter.
-	Causes, Matches int
+	// Matches counts the stuck entries that pass the filter.
+	Matches int
 
-	root Row
-	pods map[string]*Row
+	root   Row
+	leaves map[target.Target]*Row
 	// headings holds branches and causes, by Row.key.
-	headings map[board.GroupKey]*Row
+	headings map[view.GroupKey]*Row
 }
 
 // Level is a row's depth.
 type Level int
 
-// The levels.
+// The levels. A leaf is one entry.
 const (
 	Branch Level = iota + 1
 	Cause
-	Pod
+	Leaf
 )
 
-// Row is a branch, a cause or a pod.
+// Row is a branch, a cause or a leaf.
 type Row struct {
 	Level Level
-	// Branch is set on every row, and Group on causes and pods.
-	Branch *board.Branch
-	Group  *board.Group
-	// Item is the pod, or the one that speaks for those beneath the row.
-	Item *board.Item
-	// Arrived is when the newest stuck pod at or beneath the row joined the board.
+	// Branch is set on every row, and Group on causes and leaves.
+	Branch *view.Branch
+	Group  *view.Group
+	// Entry is a leaf's own, and on a heading the lead of its first group. It gives the row its target.
+	Entry *view.Entry
+	// Arrived is when the newest stuck entry at or beneath the row joined the board.
 	Arrived time.Time
-	// Alike counts a cause's stuck pods that the policy treats as it does Item, and Held those that it holds.
-	Alike, Held int
 
 	parent   *Row
 	children []Row
 	index    int
 }
 
-// Build filters and arranges a board, with the pods that have just left it.
-func Build(from *board.Board, shape Shape) *Tree {
-	query, items := narrow(slices.Concat(from.Items, from.Departed), shape.Filter)
-	tree := &Tree{
-		Board: from, Shape: shape, Query: query, Causes: countCauses(from.Items),
-		pods: make(map[string]*Row, len(items)), headings: map[board.GroupKey]*Row{},
-	}
-	branches := board.Tree(items, shape.Grouping)
+// Build filters and arranges a view.
+func Build(from *view.View, shape Shape) *Tree {
+	query, entries := applyFilter(from.Entries, shape.Filter)
+	tree := &Tree{View: from, Shape: shape, Query: query, leaves: make(map[target.Target]*Row, len(entries)), headings: map[view.GroupKey]*Row{}}
+	branches := view.Arrange(entries, shape.Grouping)
 	tree.root.children = make([]Row, len(branches))
 	for i, branch := range branches {
 		row := &tree.root.children[i]
-		*row = Row{Level: Branch, Branch: branch, parent: &tree.root, index: i, children: make([]Row, len(branch.Groups))}
+		*row = Row{Level: Branch, Branch: branch, Entry: branch.Groups[0].Lead, parent: &tree.root, index: i, children: make([]Row, len(branch.Groups))}
 		for j := range branch.Groups {
 			tree.addCause(row, j)
 		}
-		row.Item = row.children[0].Item
 		tree.headings[row.key()] = row
 		tree.Matches += branch.Stuck
 	}
@@ -84,89 +79,58 @@ func Build(from *board.Board, shape Shape) *Tree {
 func (t *Tree) addCause(branch *Row, index int) {
 	group, row := branch.Branch.Groups[index], &branch.children[index]
 	*row = Row{
-		Level: Cause, Branch: branch.Branch, Group: group, Item: group.Next,
-		parent: branch, index: index, children: make([]Row, len(group.Items)),
+		Level: Cause, Branch: branch.Branch, Group: group, Entry: group.Lead,
+		parent: branch, index: index, children: make([]Row, len(group.Entries)),
 	}
-	for i, item := range group.Items {
-		pod := &row.children[i]
-		*pod = Row{Level: Pod, Branch: branch.Branch, Group: group, Item: item, parent: row, index: i}
-		t.pods[item.Pod.UID] = pod
-		if item.Left == "" {
-			pod.Arrived, row.Arrived = item.Arrived, model.Latest(row.Arrived, item.Arrived)
-		}
-		if row.Item == nil || (row.Item.Left != "" && item.Left == "") {
-			row.Item = item
-		}
-	}
-	for _, item := range group.Items {
-		if item.Left == "" && outlookOf(item) == outlookOf(row.Item) {
-			row.Alike++
-		}
-		if item.Left == "" && item.Held != "" && item.Held != "Done" {
-			row.Held++
+	for i, entry := range group.Entries {
+		leaf := &row.children[i]
+		*leaf = Row{Level: Leaf, Branch: branch.Branch, Group: group, Entry: entry, parent: row, index: i}
+		t.leaves[entry.Target] = leaf
+		if entry.Stuck() {
+			leaf.Arrived, row.Arrived = entry.Arrived, model.Latest(row.Arrived, entry.Arrived)
 		}
 	}
 	branch.Arrived = model.Latest(branch.Arrived, row.Arrived)
 	t.headings[row.key()] = row
 }
 
-// outlook is what the policy would do about a pod, whenever that is.
-type outlook struct {
-	action            model.Action
-	held              string
-	enforced, snoozed bool
-}
-
-func outlookOf(item *board.Item) outlook {
-	rule := item.Verdict.Rule
-	return outlook{item.Action, item.Held, rule != nil && rule.Enforce, item.Snoozed && item.Verdict.Deadline.IsZero()}
-}
-
-func countCauses(items []*board.Item) int {
-	causes := map[board.GroupKey]bool{}
-	for _, item := range items {
-		causes[item.Key()] = true
-	}
-	return len(causes)
-}
-
 // key identifies a branch or a cause from one tree to the next.
-func (r *Row) key() board.GroupKey {
+func (r *Row) key() view.GroupKey {
 	if r.Level == Branch {
-		return board.GroupKey{Branch: r.Branch.Title}
+		return view.GroupKey{GroupKey: board.GroupKey{Branch: r.Branch.Title}}
 	}
 	return r.Group.Key
 }
 
-// Single reports whether the row stands for exactly one pod.
-func (r *Row) Single() bool { return r.Level == Pod || (r.Level == Cause && len(r.children) == 1) }
+// Single reports whether the row stands for exactly one entry.
+func (r *Row) Single() bool { return r.Level == Leaf || (r.Level == Cause && len(r.children) == 1) }
 
-// Count is the number of stuck pods at or beneath the row.
+// Count is the number of stuck entries at or beneath the row.
 func (r *Row) Count() int {
 	switch {
 	case r.Level == Branch:
 		return r.Branch.Stuck
 	case r.Level == Cause:
 		return r.Group.Stuck
-	case r.Item.Left == "":
+	case r.Entry.Stuck():
 		return 1
 	}
 	return 0
 }
 
-// appendStuck adds the pods at or beneath the row that have not left the board, until there are limit.
-func (r *Row) appendStuck(items []*board.Item, limit int) []*board.Item {
-	if r.Level == Pod && r.Item.Left == "" {
-		return append(items, r.Item)
+// appendStuck adds the stuck entries at or beneath the row, until there are limit.
+func (r *Row) appendStuck(entries []*view.Entry, limit int) []*view.Entry {
+	if r.Level == Leaf && r.Entry.Stuck() {
+		return append(entries, r.Entry)
 	}
-	for i := 0; i < len(r.children) && len(items) < limit; i++ {
-		items = r.children[i].appendStuck(items, limit)
+	for i := 0; i < len(r.children) && len(entries) < limit; i++ {
+		entries = r.children[i].appendStuck(entries, limit)
 	}
-	return items
+	return entries
 }
 
-func (r *Row) eachStuck(visit func(pod *Row)) {
-	if r.Level == Pod && r.Item.Left == "" {
+func (r *Row) eachStuck(visit func(leaf *Row)) {
+	if r.Level == Leaf && r.Entry.Stuck() {
 		visit(r)
 	}
 	for i := range r.children {
@@ -174,10 +138,10 @@ func (r *Row) eachStuck(visit func(pod *Row)) {
 	}
 }
 
-// twin finds the same branch, cause or pod as a row of another tree; nil if it is not there.
+// twin finds the same branch, cause or entry as a row of another tree; nil if it is not there.
 func (t *Tree) twin(row *Row) *Row {
-	if row.Level == Pod {
-		return t.pods[row.Item.Pod.UID]
+	if row.Level == Leaf {
+		return t.leaves[row.Entry.Target]
 	}
 	return t.headings[row.key()]
 }

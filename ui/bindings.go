@@ -1,0 +1,83 @@
+package ui
+
+import (
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/unstick-k8s/unstick/internal/view"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/ui/internal/canvas"
+	"github.com/unstick-k8s/unstick/ui/internal/header"
+	"github.com/unstick-k8s/unstick/ui/internal/keys"
+	"github.com/unstick-k8s/unstick/ui/internal/pages"
+	"github.com/unstick-k8s/unstick/ui/internal/screen"
+)
+
+// bindings are the keys that work just now, in the footer's order. The overview and the pages get
+// those that lead to other components from here, so that components need not import each other.
+func (a *app) bindings() []keys.Binding {
+	env := a.env()
+	switch top := a.top().(type) {
+	case nil:
+		list := a.conn.overview
+		return slices.Concat(
+			list.RowBindings(), list.LeaveBindings(), a.conn.actions.Bindings(env, list), a.elsewhereBindings(), list.ArrangeBindings(),
+			a.podBindings(list.Cursor()), list.MoveBindings(env), a.helpBindings(),
+		)
+	case *pages.Page:
+		return append(top.BindingsWith(env, a.subjectBindings(top)), a.helpBindings()...)
+	default:
+		return top.Bindings(env)
+	}
+}
+
+// subjectBindings are the keys that act on, or look at, the pod that a page is about.
+func (a *app) subjectBindings(page *pages.Page) []keys.Binding {
+	if page.Subject == nil {
+		return nil
+	}
+	actions := a.conn.actions.Bindings(a.env(), page)
+	preview := keys.Bind("P", "", "", func() tea.Msg { return pages.Preview(a.env(), a.conn.source, page.Subject) })
+	return slices.Concat(actions[:1], a.podBindings(page.Subject), actions[1:], []keys.Binding{preview})
+}
+
+// podBindings are the keys that look at a pod. Without one they do nothing.
+func (a *app) podBindings(entry *view.Entry) []keys.Binding {
+	source := a.conn.source
+	bindings := []keys.Binding{
+		keys.Bind("d", "", "details: conditions, containers, events, owner and node", func() tea.Msg { return pages.Details(source, entry) }),
+		keys.Bind("l", "logs", "logs; tab goes to the next container", func() tea.Msg { return pages.Logs(source, entry, false) }),
+		keys.Bind("p", "previous", "logs of the previous run", func() tea.Msg { return pages.Logs(source, entry, true) }),
+		keys.Bind("y", "yaml", "YAML", func() tea.Msg { return pages.Manifest(source, entry) }),
+		keys.Bind("c", "", "copy the pod's name", func() tea.Msg { return copyText(entry.Target.Name) }),
+		keys.Bind("Y", "", "copy the suggested command", func() tea.Msg { return copyCommand(a.conn.overview.Summary(a.env(), entry)) }),
+	}
+	for i := range bindings {
+		if entry == nil {
+			bindings[i].Hint, bindings[i].Run = "", func() tea.Msg { return nil }
+		}
+	}
+	return bindings
+}
+
+func (a *app) elsewhereBindings() []keys.Binding {
+	source, cursor := a.conn.source, a.conn.overview.Cursor()
+	empty := cursor == nil
+	return []keys.Binding{
+		keys.Bind("P", "policy", "preview the policy, and why each rule matches this pod or not", func() tea.Msg { return pages.Preview(a.env(), source, cursor) }),
+		keys.Bind("H", canvas.TextIf(empty, "history"), "history of actions", func() tea.Msg { return pages.History(source) }),
+		keys.Bind("W", "", "write a hand-over report", a.handOver),
+		keys.Bind("n", canvas.TextIf(empty && a.options.Open != nil, "namespaces"), "choose namespaces", a.pickNamespace),
+		keys.Bind("C", canvas.TextIf(empty && len(a.options.Contexts) > 1, "contexts"), "choose a context", a.pickContext),
+		keys.Bind("!", "", "read the header's warnings in full", a.openWarnings),
+	}
+}
+
+func (a *app) openWarnings() tea.Msg {
+	warnings := header.Warnings(a.conn.view())
+	if len(warnings) == 0 {
+		return screen.Flash(canvas.Muted, "There are no warnings.")
+	}
+	return screen.Open(pages.Static("Warnings", []model.Section{{Lines: warnings}}))
+}

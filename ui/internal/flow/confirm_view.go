@@ -1,0 +1,95 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/ui/internal/canvas"
+	"github.com/unstick-k8s/unstick/ui/internal/screen"
+)
+
+func (c *confirmation) Draw(env screen.Env, width, height int) []canvas.Line {
+	question := c.question(env, width)
+	question = question[max(len(question)-(height-3), 0):]
+	layout := func(width int) []canvas.Line { return canvas.Sections(c.body, width, env.Roomy()) }
+	c.viewport.SetSize(width, height-len(question)-2, layout)
+	role := canvas.Title
+	if c.task.request.Action.Destructive() {
+		role = canvas.Danger
+	}
+	context := canvas.Join(canvas.Muted.Text("context "), canvas.Accent.Text(c.task.context()))
+	return slices.Concat(
+		[]canvas.Line{canvas.Rule(role.Text(c.task.title()), nil, width)}, c.viewport.Draw(), []canvas.Line{canvas.Rule(context, c.viewport.Position(), width)}, question,
+	)
+}
+
+// question leaves its prompt or buttons blank until an answer can be given.
+func (c *confirmation) question(env screen.Env, width int) []canvas.Line {
+	var lines []canvas.Line
+	say := func(role canvas.Role, text string) {
+		lines = append(lines, canvas.Hang(canvas.Space(1), role, text, width-1)...)
+	}
+	if len(c.guards) > 0 {
+		names := make([]string, len(c.guards))
+		for i, guard := range c.guards {
+			names[i] = string(guard)
+		}
+		say(canvas.Danger, "Confirming overrides: "+strings.Join(names, ", "))
+	}
+	if c.left > 0 && c.runnable > 0 {
+		say(canvas.Caution, model.Plural(c.left, "pod")+" left the list meanwhile, and will be checked again.")
+	}
+	switch off := whyOff(env); {
+	case c.runnable == 0:
+		say(canvas.Caution, "Refused: nothing will be written.")
+	case off != "":
+		say(canvas.Danger, "Actions are off: "+off+".")
+	case c.problem != "":
+		say(canvas.Danger, c.problem)
+	}
+	if len(c.words) == 0 {
+		return append(lines, c.ifArmed(c.buttons()))
+	}
+	ask := "Type " + c.words[c.answered] + " to confirm"
+	if c.words[c.answered] != string(c.task.request.Action) {
+		ask += " that this node is off"
+	}
+	for _, line := range canvas.Hang(canvas.Space(1), canvas.Title, ask+". Enter alone is Cancel.", width-1) {
+		lines = append(lines, c.ifArmed(line))
+	}
+	return append(lines, c.ifArmed(canvas.Join(canvas.Key.Text(" › "), c.field.Draw(width-4))))
+}
+
+func (c *confirmation) ifArmed(line canvas.Line) canvas.Line {
+	if !c.armed {
+		return nil
+	}
+	return line
+}
+
+// proceedLabel is empty when there is nothing to choose but Cancel.
+func (c *confirmation) proceedLabel() string {
+	switch {
+	case len(c.words) > 0:
+		return ""
+	case c.runnable > 0:
+		return string(c.task.request.Action)
+	case c.instead != "":
+		return "review " + string(c.instead) + " instead"
+	}
+	return ""
+}
+
+func (c *confirmation) buttons() canvas.Line {
+	button := func(label string, focused bool) canvas.Line {
+		switch {
+		case label == "":
+			return nil
+		case focused:
+			return canvas.Join(canvas.Key.Text(" ›"), canvas.Caret.Text("[ "+label+" ]"))
+		}
+		return canvas.Plain.Text("  [ " + label + " ]")
+	}
+	return canvas.List(" ", button("Cancel", !c.onProceed), button(c.proceedLabel(), c.onProceed))
+}

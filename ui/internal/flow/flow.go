@@ -1,0 +1,89 @@
+// Package flow takes an action from its key or the menu, through its questions, a fresh plan and a
+// confirmation, to its results.
+package flow
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/unstick-k8s/unstick/internal/view"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
+	"github.com/unstick-k8s/unstick/model/plan"
+	"github.com/unstick-k8s/unstick/ui/internal/canvas"
+	"github.com/unstick-k8s/unstick/ui/internal/keys"
+	"github.com/unstick-k8s/unstick/ui/internal/screen"
+)
+
+// Source plans and runs actions.
+type Source interface {
+	Limits(ctx context.Context, namespace string) (blocked *plan.Refusal, denied []plan.Permission)
+	Prepare(ctx context.Context, pods []model.Ref, request plan.Request, progress func(done int)) []plan.Plan
+	Execute(ctx context.Context, plans []plan.Plan, report func(plan.Outcome))
+}
+
+// Selector is a screen with something to act on.
+type Selector interface {
+	// Selection returns the first entries, up to limit, that an action would take.
+	Selection(limit int) []*view.Entry
+}
+
+// NothingSelectedMsg says that an action was asked for with nothing to act on.
+type NothingSelectedMsg struct{}
+
+// Model offers the actions of one connection.
+type Model struct {
+	scope  screen.Scope
+	source Source
+	rights rights
+}
+
+// New returns a model whose background work ends with the scope.
+func New(scope screen.Scope, source Source) *Model {
+	return &Model{scope: scope, source: source, rights: rights{denied: map[string][]plan.Permission{}}}
+}
+
+// Bindings are the menu's key and then the actions' own, the fitting one first. The footer hints
+// only at actions that the menu would allow.
+func (m *Model) Bindings(env screen.Env, selector Selector) []keys.Binding {
+	var fitting model.Action
+	sample := selector.Selection(sampleSize)
+	if len(sample) > 0 && whyOff(env) == "" {
+		fitting = plan.Fitting(sample[0].Item.Finding)
+	}
+	bindings := []keys.Binding{keys.Bind(".", canvas.TextIf(fitting != "", "actions"), "every action for the row or the marks, the fitting one first", func() tea.Msg {
+		return openMenu(m.source, selector.Selection(math.MaxInt))
+	})}
+	for _, info := range actionTable {
+		if info.key == "" {
+			continue
+		}
+		name := info.action
+		bound := keys.Bind(info.key, "", string(name)+": "+info.help, func() tea.Msg { return begin(env, m.source, name, selector.Selection(math.MaxInt)) })
+		if fitting != "" && (name == fitting || slices.Contains([]model.Action{model.Annotate, model.Fail, model.ForceDelete}, name)) && m.allows(env, name, sample) {
+			bound.Hint = string(name)
+		}
+		if name == fitting {
+			bindings = slices.Insert(bindings, 1, bound)
+		} else {
+			bindings = append(bindings, bound)
+		}
+	}
+	return bindings
+}
+
+// whyOff says why nothing can be done just now, or is empty. The Source refuses too.
+func whyOff(env screen.Env) string {
+	switch status := env.View.Status(); {
+	case status.State == board.File:
+		return "this is a saved file"
+	case status.ReadOnly:
+		return "unstick is read-only"
+	case !status.Current():
+		return "the view is not current (" + string(status.State) + ")"
+	}
+	return ""
+}

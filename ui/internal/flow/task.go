@@ -1,0 +1,121 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/unstick-k8s/unstick/internal/view"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/plan"
+	"github.com/unstick-k8s/unstick/ui/internal/canvas"
+	"github.com/unstick-k8s/unstick/ui/internal/dialog"
+	"github.com/unstick-k8s/unstick/ui/internal/picker"
+	"github.com/unstick-k8s/unstick/ui/internal/screen"
+)
+
+// task is a request for a set of entries, which is fixed when the user asks.
+type task struct {
+	source  Source
+	entries []*view.Entry
+	request plan.Request
+}
+
+func (t task) title() string { return string(t.request.Action) + " " + nameOrCount(t.entries) }
+
+// context is the cluster that the task acts on.
+func (t task) context() string { return t.entries[0].Target.Context }
+
+func nameOrCount(entries []*view.Entry) string {
+	if len(entries) == 1 {
+		return entries[0].Target.String()
+	}
+	return model.Plural(len(entries), "pod")
+}
+
+// begin asks for whatever the action needs, and then for a confirmation.
+func begin(env screen.Env, source Source, name model.Action, entries []*view.Entry) tea.Msg {
+	if why := whyOff(env); why != "" {
+		return screen.Flash(canvas.Caution, "Actions are off: "+why+".")
+	}
+	if len(entries) == 0 {
+		return NothingSelectedMsg{}
+	}
+	t := task{source, entries, plan.Request{Action: name}}
+	switch name {
+	case model.Annotate:
+		return t.askNote("Note (leave it empty to write the diagnosis):", task.prepare)
+	case model.Snooze:
+		return t.askSnooze()
+	case model.RemoveFinalizer:
+		return t.askFinalizer()
+	}
+	return t.prepare()
+}
+
+func (t task) askNote(question string, next func(task) tea.Msg) tea.Msg {
+	return screen.Open(dialog.NewPrompt(t.title(), question, t.request.Note, func(answer string) (tea.Msg, error) {
+		t.request.Note = strings.TrimSpace(answer)
+		return next(t), nil
+	}))
+}
+
+func (t task) askSnooze() tea.Msg {
+	return screen.Open(dialog.NewPrompt(t.title(), "For how long? Such as 30m, 4h or 1d (1h if empty):", "", func(answer string) (tea.Msg, error) {
+		length, err := model.ParseDuration(cmp.Or(strings.TrimSpace(answer), "1h"))
+		if err != nil {
+			return nil, err
+		}
+		if length <= 0 {
+			return nil, errors.New("a snooze must last some time")
+		}
+		t.request.SnoozeFor = length
+		return t.prepare(), nil
+	}))
+}
+
+func (t task) askFinalizer() tea.Msg {
+	var names []string
+	for _, entry := range t.entries {
+		names = append(names, entry.Item.Pod.Finalizers...)
+	}
+	slices.Sort(names)
+	pick := func(name string) tea.Msg {
+		t.request.Finalizer = name
+		return t.prepare()
+	}
+	if names = slices.Compact(names); len(names) < 2 {
+		return pick(strings.Join(names, ""))
+	}
+	return screen.Open(picker.New(picker.Options{Title: "Which finalizer? " + t.title(), Names: names, Pick: pick}))
+}
+
+// prepare reads the pods again and plans. Keys typed meanwhile are thrown away.
+func (t task) prepare() tea.Msg {
+	var read atomic.Int64
+	makePlans := func(ctx context.Context) ([]plan.Plan, error) {
+		pods := make([]model.Ref, len(t.entries))
+		for i, entry := range t.entries {
+			pods[i] = entry.Target.Ref()
+		}
+		return t.source.Prepare(ctx, pods, t.request, func(done int) { read.Store(int64(done)) }), nil
+	}
+	confirm := func(_ screen.Env, plans []plan.Plan, _ error) tea.Msg {
+		return screen.CloseThen(screen.Open(newConfirmation(t, plans)))
+	}
+	return screen.Open(&dialog.Waiting{
+		Title: t.title(),
+		Status: func() string {
+			return fmt.Sprintf("Reading again before anything is written: %d of %d", read.Load(), len(t.entries))
+		},
+		Start: func(scope screen.Scope) tea.Msg {
+			return screen.Sequence{screen.KeepRedrawing(scope), screen.Fetch(scope, makePlans, confirm)}
+		},
+	})
+}

@@ -1,0 +1,121 @@
+// Package header draws the top of the dashboard: where it is looking, the totals, and what it cannot see.
+package header
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/unstick-k8s/unstick/internal/view"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
+	"github.com/unstick-k8s/unstick/ui/internal/canvas"
+	"github.com/unstick-k8s/unstick/ui/internal/screen"
+)
+
+// Model is the header. The zero value is ready to use.
+type Model struct{ trend trend }
+
+// Record adds the present count to the trend.
+func (m *Model) Record(env screen.Env) { m.trend.record(env.View, env.Now) }
+
+// Draw returns two lines, and beneath them whatever is wrong with the view.
+func (m *Model) Draw(env screen.Env, width int) []canvas.Line {
+	width -= 2
+	lines := append([]canvas.Line{scopeLine(env, width), m.countLine(env, width)}, warningLines(env, width)...)
+	for i, line := range lines {
+		lines[i] = canvas.Join(canvas.Space(1), line)
+	}
+	if env.Roomy() {
+		lines = append(lines, nil)
+	}
+	return lines
+}
+
+// scopeLine never loses the state, however long the names are.
+func scopeLine(env screen.Env, width int) canvas.Line {
+	status := env.View.Status()
+	state := stateWords(status, env.Now)
+	if status.ReadOnly && status.State != board.File {
+		state = canvas.List(" · ", state, canvas.Accent.Text("read-only"))
+	}
+	name := canvas.Title.Text(status.Source)
+	if status.State == board.Demo {
+		name = nil
+	}
+	var namespaces canvas.Line
+	if status.Source != "" || status.State != board.Loading {
+		namespaces = canvas.Plain.Text(strings.TrimSpace(cmp.Or(strings.Join(status.Namespaces, ","), "all namespaces") + " " + status.Filter))
+	}
+	room := width - state.Width() - 6
+	name = name.Squeeze(max(room-namespaces.Width(), room*2/3))
+	left := canvas.List(" · ", name, namespaces.Cut(room-name.Width()), state)
+	return canvas.Ends(left, policyWords(env.View, width-left.Width()-2), width)
+}
+
+func stateWords(status board.Status, now time.Time) canvas.Line {
+	switch status.State {
+	case board.Live:
+		return canvas.Good.Text("live")
+	case board.Demo:
+		return canvas.Caution.Text("DEMO")
+	case board.File:
+		return canvas.Accent.Text("as of " + now.UTC().Format("2006-01-02 15:04:05Z"))
+	case board.Loading:
+		return canvas.Caution.Text("loading")
+	case board.Forbidden:
+		return canvas.Danger.Text("FORBIDDEN")
+	}
+	if status.CurrentAt.IsZero() {
+		return canvas.Danger.Text("DISCONNECTED")
+	}
+	return canvas.Danger.Text("DISCONNECTED, data " + model.Age(now.Sub(status.CurrentAt)) + " old")
+}
+
+func policyWords(current *view.View, room int) canvas.Line {
+	name := current.Status().PolicyName
+	if name == "" || room < 12 {
+		return nil
+	}
+	mode := canvas.Muted.Text("preview only")
+	if current.Enforcing() {
+		mode = canvas.Caution.Text("ENFORCED")
+	}
+	if room < 32 {
+		return mode
+	}
+	return canvas.Join(canvas.Muted.Text("policy: "), canvas.Muted.Text(name).Squeeze(room-mode.Width()-10), canvas.Muted.Text(", "), mode)
+}
+
+func (m *Model) countLine(env screen.Env, width int) canvas.Line {
+	current := env.View
+	status, stuck := current.Status(), current.Stuck
+	if !status.Current() && stuck == 0 && (status.CurrentAt.IsZero() || status.State != board.Disconnected) {
+		return canvas.Muted.Text("no count yet")
+	}
+	role := canvas.Title
+	if stuck == 0 && status.Current() {
+		role = canvas.Good
+	}
+	parts := []canvas.Line{canvas.Join(role.Text(model.Thousands(stuck)+" stuck"), canvas.Plain.Text(" of "+model.Thousands(current.Pods)+" pods"))}
+	switch {
+	case status.State == board.Loading:
+		parts = append(parts, canvas.Caution.Text("partial"))
+	case !status.Current():
+		parts = append(parts, canvas.Caution.Text("last known"), canvas.Caution.Text("actions off"))
+	}
+	if stuck > 0 {
+		parts = append(parts, canvas.Plain.Text(model.Plural(current.Causes, "cause")))
+	}
+	if overdue := current.Overdue(env.Now); overdue > 0 && status.Current() {
+		parts = append(parts, canvas.Caution.Text(model.Thousands(overdue)+" overdue"))
+	}
+	if current.LostNodes > 0 {
+		parts = append(parts, canvas.Danger.Text(model.Plural(current.LostNodes, "node")+" lost"))
+	}
+	left := canvas.List(" · ", parts...)
+	if status.ReadOnly && status.State != board.File {
+		return canvas.Ends(left, m.trend.draw(width-left.Width()-2), width)
+	}
+	return left.Cut(width)
+}

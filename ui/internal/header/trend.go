@@ -1,0 +1,60 @@
+package header
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/unstick-k8s/unstick/internal/view"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/ui/internal/canvas"
+)
+
+const (
+	trendStep  = time.Minute
+	trendSteps = 60
+	// blind is a step in which the board was never current.
+	blind = -1
+)
+
+// trend is the highest count of stuck pods in each recent step of time, oldest first.
+type trend struct {
+	peaks []int
+	step  time.Time
+}
+
+func (t *trend) record(current *view.View, now time.Time) {
+	if len(t.peaks) == 0 && !current.Status().Current() {
+		return
+	}
+	if step := now.Truncate(trendStep); step.After(t.step) {
+		passed := 1
+		if len(t.peaks) > 0 {
+			passed = int(min(step.Sub(t.step)/trendStep, trendSteps))
+		}
+		t.peaks, t.step = append(t.peaks, slices.Repeat([]int{blind}, passed)...), step
+		t.peaks = t.peaks[max(len(t.peaks)-trendSteps, 0):]
+	}
+	if last := len(t.peaks) - 1; last >= 0 && current.Status().Current() {
+		t.peaks[last] = max(t.peaks[last], current.Stuck)
+	}
+}
+
+// draw is a sparkline from zero to the peak, with a gap wherever the view was blind.
+func (t *trend) draw(width int) canvas.Line {
+	const captionWidth = len("60m  peak 10,000")
+	peaks := t.peaks[len(t.peaks)-min(len(t.peaks), max(width-captionWidth, 0)):]
+	if len(peaks) == 0 || slices.Max(peaks) == blind {
+		return nil
+	}
+	levels, highest := []rune("▁▂▃▄▅▆▇█"), slices.Max(peaks)
+	bars := make([]rune, len(peaks))
+	for i, peak := range peaks {
+		if bars[i] = ' '; peak != blind {
+			bars[i] = levels[(peak*(len(levels)-1)+max(highest-1, 0))/max(highest, 1)]
+		}
+	}
+	return canvas.Join(
+		canvas.Muted.Text(fmt.Sprintf("%dm ", len(peaks))), canvas.Accent.Text(string(bars)), canvas.Muted.Text(" peak "+model.Thousands(highest)),
+	)
+}

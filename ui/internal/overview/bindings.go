@@ -1,0 +1,94 @@
+package overview
+
+import (
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/unstick-k8s/unstick/internal/view"
+	"github.com/unstick-k8s/unstick/model/board"
+	"github.com/unstick-k8s/unstick/ui/internal/canvas"
+	"github.com/unstick-k8s/unstick/ui/internal/keys"
+	"github.com/unstick-k8s/unstick/ui/internal/screen"
+)
+
+// DetailsMsg asks for an entry's details.
+type DetailsMsg struct{ Entry *view.Entry }
+
+// RowBindings are the keys that open, fold and filter rows.
+func (m *Model) RowBindings() []keys.Binding {
+	row, hint := m.outline.Cursor(), ""
+	switch {
+	case row == nil:
+	case row.Single():
+		hint = "details"
+	case m.outline.Open(row):
+		hint = "fold"
+	default:
+		hint = "open"
+	}
+	return []keys.Binding{
+		keys.Bind("enter", hint, "open a group, or a pod's details", m.enter),
+		keys.Bind("/", "filter", "fuzzy filter; every word must match, and !word excludes", m.openFilter),
+		keys.Bind("right", "", "unfold", keys.Do(m.outline.Unfold)),
+		keys.Bind("h left", "", "fold, or go up to the heading", keys.Do(m.outline.Fold)),
+		keys.Bind("o", "", "unfold or fold every cause", keys.Do(m.outline.ToggleAll)),
+	}
+}
+
+// ArrangeBindings are the keys that mark and regroup.
+func (m *Model) ArrangeBindings() []keys.Binding {
+	hasRows := m.outline.Cursor() != nil
+	return []keys.Binding{
+		keys.Bind("space", canvas.TextIf(hasRows, "mark"), "mark a pod or a whole group", keys.Do(m.outline.ToggleMark)),
+		keys.Bind("ctrl+\\", "", "clear the marks", keys.Do(m.outline.ClearMarks)),
+		keys.Bind("tab", canvas.TextIf(hasRows, "regroup"), "regroup by reason, namespace, node or owner", keys.Do(m.regroup)),
+	}
+}
+
+// LeaveBindings are the keys that clear and quit.
+func (m *Model) LeaveBindings() []keys.Binding {
+	shown, hidden := m.outline.Marks()
+	canClear := shown+hidden > 0 || m.Tree().Shape.Filter != ""
+	return []keys.Binding{
+		keys.Bind("esc", canvas.TextIf(canClear, "clear"), "clear the filter, then the marks", keys.Do(m.clear)),
+		keys.Bind("q", "", "the same, or else quit", func() tea.Msg {
+			if !canClear {
+				return tea.Quit()
+			}
+			m.clear()
+			return nil
+		}),
+	}
+}
+
+// MoveBindings are the keys that move the cursor.
+func (m *Model) MoveBindings(env screen.Env) []keys.Binding {
+	return keys.Movement(&m.outline, func() int { return m.tableHeight(env) - 2 })
+}
+
+func (m *Model) enter() tea.Msg {
+	switch row := m.outline.Cursor(); {
+	case row == nil:
+	case row.Single():
+		return DetailsMsg{row.Entry}
+	case m.outline.Open(row):
+		m.outline.Fold()
+	default:
+		m.outline.Unfold()
+	}
+	return nil
+}
+
+func (m *Model) clear() {
+	if m.shape.Filter != "" {
+		m.shape.Filter = ""
+	} else {
+		m.outline.ClearMarks()
+	}
+}
+
+func (m *Model) regroup() {
+	order := []board.Grouping{board.ByReason, board.ByNamespace, board.ByNode, board.ByOwner}
+	m.shape.Grouping = order[(slices.Index(order, m.shape.Grouping)+1)%len(order)]
+}

@@ -1,0 +1,54 @@
+package overview
+
+import (
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/view"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/plan"
+	"github.com/unstick-k8s/unstick/ui/internal/outline"
+	"github.com/unstick-k8s/unstick/ui/internal/screen"
+)
+
+// OutcomeShownFor is how long a row says what was just done to it.
+const OutcomeShownFor = 15 * time.Second
+
+// recentOutcome is how an action on one target ended.
+type recentOutcome struct {
+	Action model.Action
+	State  plan.State
+}
+
+// ShowOutcomes puts an action's outcomes in its rows for a while. What it did not deal with stays
+// marked, ready for another action.
+func (m *Model) ShowOutcomes(outcomes map[target.Target]plan.Outcome) tea.Msg {
+	for id, outcome := range outcomes {
+		if outcome.State != plan.Skipped {
+			m.outcomes[id] = recentOutcome{outcome.Action, outcome.State}
+		}
+		if outcome.State == plan.Done || outcome.State == plan.Pending {
+			m.outline.Unmark(id)
+		}
+	}
+	return screen.After(m.scope, OutcomeShownFor, func(screen.Env) tea.Msg {
+		for id, outcome := range outcomes {
+			if m.outcomes[id] == (recentOutcome{outcome.Action, outcome.State}) {
+				delete(m.outcomes, id)
+			}
+		}
+		return nil
+	})
+}
+
+// sharedOutcome is what was just done to the row's entries, if it was the same for each.
+func (m *Model) sharedOutcome(row *outline.Row) (last recentOutcome, shared bool) {
+	last, shared = m.outcomes[row.Entry.Target]
+	if shared && row.Level == outline.Cause {
+		shared = !slices.ContainsFunc(row.Group.Entries, func(entry *view.Entry) bool { return entry.Stuck() && m.outcomes[entry.Target] != last })
+	}
+	return last, shared
+}

@@ -1,0 +1,155 @@
+// Package overview is the dashboard's first screen: the tree of what is stuck, its filter, and a
+// pane for the selected row.
+package overview
+
+import (
+	"context"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/view"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
+	"github.com/unstick-k8s/unstick/ui/internal/canvas"
+	"github.com/unstick-k8s/unstick/ui/internal/outline"
+	"github.com/unstick-k8s/unstick/ui/internal/screen"
+)
+
+// Source is what the pane reads from.
+type Source interface {
+	Inspect(ctx context.Context, pod model.Ref) (board.Inspection, error)
+}
+
+// Model is the overview of one connection.
+type Model struct {
+	scope   screen.Scope
+	outline outline.Outline
+	pane    pane
+	// shape is what the user has asked for. The tree on screen lags while another is being built.
+	shape outline.Shape
+	// outcomes holds what the user has just done to each target.
+	outcomes map[target.Target]recentOutcome
+	// height is the room between the header and the footer.
+	height int
+	// touched is set once the user has pressed a key here, and filtering while the filter bar is open.
+	touched, filtering bool
+}
+
+// New shows the first view. Its background work ends with the scope.
+func New(scope screen.Scope, source Source, first *view.View, grouping board.Grouping) *Model {
+	m := &Model{scope: scope, pane: pane{source: source}, shape: outline.Shape{Grouping: grouping}, outcomes: map[target.Target]recentOutcome{}}
+	m.outline.Show(outline.Build(first, m.shape))
+	return m
+}
+
+// Tree is the one on screen.
+func (m *Model) Tree() *outline.Tree { return m.outline.Tree() }
+
+// Shape is the one in which the next tree should be built.
+func (m *Model) Shape() outline.Shape { return m.shape }
+
+// Reshaping reports whether the rows on screen predate the last change of filter or grouping.
+func (m *Model) Reshaping() bool { return m.Tree().Shape != m.shape }
+
+// Show takes a new tree. Until the user presses a key, the cursor goes to the worst row while the
+// board loads, and on a read-only wall screen.
+func (m *Model) Show(tree *outline.Tree) {
+	before := m.Tree().View.Status()
+	m.outline.Show(tree)
+	if !m.touched && (before.State == board.Loading || before.ReadOnly) {
+		m.outline.Reset()
+	}
+}
+
+// Touch notes that the user has pressed a key here, so that the cursor is theirs from now on.
+func (m *Model) Touch() { m.touched = true }
+
+// Sync fits the rows to the height, and has the pane follow the cursor. Call it after every message.
+func (m *Model) Sync(env screen.Env, height int) tea.Msg {
+	m.height = height
+	m.outline.Resize(m.tableHeight(env) - 1)
+	return m.pane.follow(m.scope, m.Cursor())
+}
+
+// Cursor is the entry of the cursor's row; nil when there are no rows.
+func (m *Model) Cursor() *view.Entry {
+	if row := m.outline.Cursor(); row != nil {
+		return row.Entry
+	}
+	return nil
+}
+
+// Selection is the first entries, up to limit, that an action would take: the marked ones that
+// pass the filter, or without marks those at the cursor.
+func (m *Model) Selection(limit int) []*view.Entry { return m.outline.Selection(limit) }
+
+// HidesMarks reports whether the filter hides a marked entry.
+func (m *Model) HidesMarks() bool {
+	_, hidden := m.outline.Marks()
+	return hidden > 0
+}
+
+// Summary explains an entry, with whatever the pane has read about it.
+func (m *Model) Summary(env screen.Env, entry *view.Entry) []model.Line {
+	return m.pane.summary(entry, env.Now)
+}
+
+func (m *Model) paneHeight(env screen.Env) int {
+	if m.height < 14 {
+		return 0
+	}
+	return min(max(env.Height/4+2, 6), 12)
+}
+
+func (m *Model) tableHeight(env screen.Env) int {
+	height := m.height - m.paneHeight(env)
+	if m.filtering {
+		height--
+	}
+	if m.selectionLine(0) != nil {
+		height--
+	}
+	return height
+}
+
+// Draw fills the height, which is the one given to Sync less the filter bar's line.
+func (m *Model) Draw(env screen.Env, width, height int) []canvas.Line {
+	rows := m.tableHeight(env)
+	lines := canvas.Fill(m.DrawTable(env, width, rows), rows)
+	if line := m.selectionLine(width); line != nil {
+		lines = append(lines, line)
+	}
+	if rest := height - len(lines); rest > 0 && m.outline.Cursor() != nil {
+		lines = append(lines, m.pane.draw(env, m.outline.Cursor(), width, rest)...)
+	}
+	return canvas.Fill(lines, height)
+}
+
+// selectionLine tells of the filter and the marks; nil when there are none.
+func (m *Model) selectionLine(width int) canvas.Line {
+	var parts []canvas.Line
+	if filter := m.Tree().Shape.Filter; !m.filtering && filter != "" {
+		parts = append(parts, canvas.Join(canvas.Key.Text("/"), canvas.Accent.Text(filter).Cut(width/3)), m.matchCount())
+	}
+	shown, hidden := m.outline.Marks()
+	if shown > 0 {
+		parts = append(parts, canvas.Accent.Text("● "+model.Thousands(shown)+" marked"))
+	}
+	if hidden > 0 {
+		parts = append(parts, canvas.Caution.Text(model.Plural(hidden, "hidden mark")+" left out"))
+	}
+	if len(parts) == 0 {
+		return nil
+	}
+	return canvas.Join(canvas.Space(1), canvas.List(" · ", parts...))
+}
+
+func (m *Model) matchCount() canvas.Line {
+	tree := m.Tree()
+	text := model.Thousands(tree.Matches) + " of " + model.Thousands(tree.View.Stuck) + " match"
+	if tree.Query.Loose() && tree.Matches > 0 {
+		text += " loosely"
+	}
+	return canvas.Muted.Text(text)
+}

@@ -1,0 +1,134 @@
+// Package pages fills the pager: with a pod's details, logs or YAML, the policy preview or the history.
+package pages
+
+import (
+	"context"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/unstick-k8s/unstick/internal/view"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
+	"github.com/unstick-k8s/unstick/ui/internal/canvas"
+	"github.com/unstick-k8s/unstick/ui/internal/keys"
+	"github.com/unstick-k8s/unstick/ui/internal/pager"
+	"github.com/unstick-k8s/unstick/ui/internal/screen"
+)
+
+// Source is what pages are read from.
+type Source interface {
+	Inspect(ctx context.Context, pod model.Ref) (board.Inspection, error)
+	Manifest(ctx context.Context, pod model.Ref) (string, error)
+	Logs(ctx context.Context, pod model.Ref, container string, previous bool) (string, error)
+	History(ctx context.Context) ([]model.Section, error)
+	Preview(current *board.Board, pod model.Ref) []model.Section
+}
+
+// Page is a pager with a subject.
+type Page struct {
+	// Kind is the same for pages that replace each other, such as "Logs".
+	Kind string
+	// Subject is the entry that the page was opened on; nil for a page about no single entry.
+	Subject *view.Entry
+
+	pager pager.Model
+	// current is the subject in the newest view; nil once it is no longer stuck.
+	current *view.Entry
+	// scope is the page's, and loading that of its latest read.
+	scope, loading screen.Scope
+
+	// These are optional. reload also does the first read.
+	reload, viewChanged func(screen.Env) tea.Msg
+	ownBindings         func(screen.Env) []keys.Binding
+}
+
+func newPage(kind string, subject *view.Entry) *Page {
+	p := &Page{Kind: kind, Subject: subject, pager: pager.Model{Title: kind}}
+	if subject != nil {
+		p.pager.Title += " " + subject.Target.String()
+	}
+	return p
+}
+
+// Static is a page that reads nothing.
+func Static(kind string, sections []model.Section) *Page {
+	p := newPage(kind, nil)
+	p.pager.SetContent(pager.Sections(sections))
+	return p
+}
+
+// Init implements screen.Initializer.
+func (p *Page) Init(env screen.Env, scope screen.Scope) tea.Msg {
+	p.scope, p.loading = scope, scope.Child()
+	p.findSubject(env)
+	return p.read(env)
+}
+
+// ViewChanged implements screen.ViewObserver.
+func (p *Page) ViewChanged(env screen.Env) tea.Msg {
+	if p.findSubject(env); p.viewChanged == nil {
+		return nil
+	}
+	return p.viewChanged(env)
+}
+
+func (p *Page) findSubject(env screen.Env) {
+	if p.Subject != nil {
+		p.current = env.View.Find(p.Subject.Target)
+	}
+}
+
+// Selection is the subject while it is stuck, which is all that an action on this page takes.
+func (p *Page) Selection(int) []*view.Entry {
+	if p.current == nil {
+		return nil
+	}
+	return []*view.Entry{p.current}
+}
+
+func (p *Page) read(env screen.Env) tea.Msg {
+	if p.reload == nil {
+		return nil
+	}
+	return p.reload(env)
+}
+
+// load reads the content in the background, and drops the result of any earlier read.
+func (p *Page) load(read func(context.Context) (pager.Content, error)) tea.Msg {
+	p.loading.End()
+	p.loading = p.scope.Child()
+	p.pager.SetContent(pager.Message(canvas.Muted, "Reading…"))
+	return screen.Fetch(p.loading, read, func(_ screen.Env, content pager.Content, err error) tea.Msg {
+		if err != nil {
+			content = pager.Message(canvas.Danger, "Could not read it: "+err.Error())
+		}
+		p.pager.SetContent(content)
+		return nil
+	})
+}
+
+// Draw implements screen.Screen.
+func (p *Page) Draw(env screen.Env, width, height int) []canvas.Line {
+	return p.pager.Draw(env, width, height)
+}
+
+// Bindings implements screen.Screen.
+func (p *Page) Bindings(env screen.Env) []keys.Binding { return p.BindingsWith(env, nil) }
+
+// BindingsWith puts the keys for the subject where the footer has room for them.
+func (p *Page) BindingsWith(env screen.Env, subject []keys.Binding) []keys.Binding {
+	var own []keys.Binding
+	if p.ownBindings != nil {
+		own = p.ownBindings(env)
+	}
+	reading := p.ReadingBindings(env)
+	return slices.Concat(reading[:1], own, subject, reading[1:], p.pager.ScrollBindings())
+}
+
+// ReadingBindings are the keys that every page has, but for those that scroll.
+func (p *Page) ReadingBindings(env screen.Env) []keys.Binding {
+	back := keys.Bind("esc q", "back", "back", screen.Close)
+	reload := keys.Bind("r ctrl+r", canvas.TextIf(p.reload != nil, "reload"), "read again", func() tea.Msg { return p.read(env) })
+	return slices.Concat([]keys.Binding{back}, p.pager.SearchBindings(), []keys.Binding{reload})
+}

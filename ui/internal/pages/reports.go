@@ -1,0 +1,47 @@
+package pages
+
+import (
+	"context"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/unstick-k8s/unstick/internal/view"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/ui/internal/canvas"
+	"github.com/unstick-k8s/unstick/ui/internal/pager"
+	"github.com/unstick-k8s/unstick/ui/internal/screen"
+)
+
+// Preview opens what the policy would do. With a stuck entry, it also says why each rule matches it or not.
+func Preview(env screen.Env, source Source, entry *view.Entry) tea.Msg {
+	if env.View.Primary().Policy == nil {
+		return screen.Flash(canvas.Caution, "There is nothing to preview yet.")
+	}
+	var pod model.Ref
+	if entry != nil && entry.Stuck() {
+		pod = entry.Target.Ref()
+	}
+	p := newPage("Policy preview", nil)
+	p.reload = func(env screen.Env) tea.Msg {
+		p.pager.Title = p.Kind + " as of " + env.Now.UTC().Format("15:04:05Z")
+		return p.load(func(context.Context) (pager.Content, error) {
+			return pager.Sections(source.Preview(env.View.Primary(), pod)), nil
+		})
+	}
+	return screen.Open(p)
+}
+
+// History opens the journal.
+func History(source Source) tea.Msg {
+	p := newPage("History", nil)
+	p.reload = func(screen.Env) tea.Msg {
+		return p.load(func(ctx context.Context) (pager.Content, error) {
+			sections, err := source.History(ctx)
+			if len(sections) == 0 {
+				return pager.Message(canvas.Muted, "Nothing has been done yet."), err
+			}
+			return pager.Sections(sections), err
+		})
+	}
+	return screen.Open(p)
+}

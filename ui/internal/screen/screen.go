@@ -1,0 +1,51 @@
+// Package screen is what the dashboard's components and its app have in common.
+//
+// A component owns its state, reads the rest from an Env, and asks for anything else by returning
+// a message. The app handles that message within the same Update. A tea.Cmd would deliver it later,
+// and a key typed ahead could then reach the wrong screen. A component may return a tea.Cmd as its
+// message, to have it run in the background.
+package screen
+
+import (
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/unstick-k8s/unstick/internal/view"
+	"github.com/unstick-k8s/unstick/ui/internal/canvas"
+	"github.com/unstick-k8s/unstick/ui/internal/keys"
+)
+
+// Env is what every component may read.
+type Env struct {
+	View *view.View
+	// Now is the source's clock.
+	Now time.Time
+	// Height is the terminal's.
+	Height int
+}
+
+// Roomy reports whether there are lines to spare for spacing.
+func (e Env) Roomy() bool { return e.Height >= 32 }
+
+// Screen is a component that the app can show. Only the top screen gets keys.
+type Screen interface {
+	// Draw returns at most height lines. Fewer are drawn at the bottom, over the screen beneath.
+	Draw(env Env, width, height int) []canvas.Line
+	Bindings(env Env) []keys.Binding
+}
+
+// Initializer is a screen that starts some work when it opens. The scope ends when it closes.
+type Initializer interface {
+	Init(env Env, scope Scope) tea.Msg
+}
+
+// TextReceiver is a screen that takes pastes, and the keys that it has not bound, as text.
+type TextReceiver interface {
+	ReceiveText(msg tea.Msg)
+}
+
+// ViewObserver is a screen that is told of each new view, also while another covers it.
+type ViewObserver interface {
+	ViewChanged(env Env) tea.Msg
+}

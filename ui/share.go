@@ -1,0 +1,40 @@
+package ui
+
+import (
+	"context"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/ui/internal/canvas"
+	"github.com/unstick-k8s/unstick/ui/internal/screen"
+)
+
+// copyText uses the terminal's clipboard, which also works over SSH but gives no confirmation.
+func copyText(text string) tea.Msg {
+	return screen.Sequence{tea.SetClipboard(model.Clean(text)), screen.Flash(canvas.Good, "Sent to the clipboard: "+text)}
+}
+
+func copyCommand(summary []model.Line) tea.Msg {
+	for _, line := range summary {
+		if line.Tone == model.Command {
+			return copyText(line.Text)
+		}
+	}
+	return screen.Flash(canvas.Caution, "There is no command to suggest for this pod.")
+}
+
+func (a *app) handOver() tea.Msg {
+	source, current := a.conn.source, a.conn.view().Primary()
+	if current.Policy == nil {
+		return screen.Flash(canvas.Caution, "There is nothing to hand over yet.")
+	}
+	return screen.Fetch(a.conn.scope, func(context.Context) (string, error) {
+		return source.HandOver(current)
+	}, func(_ screen.Env, file string, err error) tea.Msg {
+		if err != nil {
+			return screen.Flash(canvas.Danger, "Could not write the hand-over: "+err.Error())
+		}
+		return screen.Flash(canvas.Good, "Hand-over written to "+file)
+	})
+}

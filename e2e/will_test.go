@@ -3,6 +3,9 @@
 package e2e
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
 	"syscall"
 	"testing"
 )
@@ -24,4 +27,24 @@ func TestDashboardSaysWillOnlyOfWhatTheEnforcerWillDo(t *testing.T) {
 
 	enforcer.signal(syscall.SIGTERM)
 	term.see("preview only", "POLICY WOULD")
+}
+
+func TestAnEnforcerWhoseClockIsBehindIsSeen(t *testing.T) {
+	t.Parallel()
+	s := stuckSpace(t)
+	policy := failAfter("5h")
+	s.kubectl("create", "configmap", "unstick-policy", "--from-file", s.write("policy.yaml", policy))
+	s.apply(fmt.Sprintf(`{apiVersion: coordination.k8s.io/v1, kind: Lease,
+  metadata: {name: unstick-enforcer, annotations: {unstick/mode: enforce, unstick/policy-sha256: "%x"}},
+  spec: {holderIdentity: a, leaseDurationSeconds: 3}}`, sha256.Sum256([]byte(policy))))
+	renewals := 0
+	renew := func() {
+		renewals++
+		s.kubectl("patch", "lease", "unstick-enforcer", "-p", fmt.Sprintf(`{"spec": {"renewTime": "2020-01-01T00:00:00.%06dZ"}}`, renewals))
+	}
+	will := func() bool { return strings.Contains(s.run("list", "--enforcer-namespace", s.name).stdout, "WILL fail") }
+	for range 2 { // the second time, the server has stamped an entry that it already had
+		eventually(t, "WILL while it renews", func() bool { renew(); return will() })
+		eventually(t, "the end of WILL once it stops", func() bool { return !will() })
+	}
 }

@@ -76,10 +76,13 @@ func (s *Server) allows(request Request) bool {
 	return !slices.ContainsFunc(s.forbidden, func(match *Match) bool { return match.matches(request) })
 }
 
-var reviews = []string{"selfsubjectaccessreviews", "selfsubjectreviews"}
+var reviews = []string{"selfsubjectaccessreviews", "selfsubjectreviews", "selfsubjectrulesreviews"}
 
 func (s *Server) review(request Request) (any, error) {
-	if request.Resource == "selfsubjectreviews" {
+	switch request.Resource {
+	case "selfsubjectrulesreviews":
+		return json.RawMessage(request.Body), nil // no role names single objects
+	case "selfsubjectreviews":
 		var review authenticationv1.SelfSubjectReview
 		err := json.Unmarshal(request.Body, &review)
 		review.Status.UserInfo.Username = User

@@ -73,7 +73,7 @@ func (p *Playground) endJob(target Target, dryRun bool) error {
 		return nil
 	}
 	ended := *job
-	ended.Ended = "DeadlineExceeded"
+	ended.Ended, ended.Finished = "DeadlineExceeded", true
 	p.jobs[target.UID] = &ended
 	for _, pod := range p.pods {
 		if pod.Owner.UID == target.UID {

@@ -9,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/kube/internal/trim"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -41,7 +42,7 @@ func (c *Client) Related(ctx context.Context, pod *model.Pod) model.Related {
 			})
 		}
 	}
-	if plan.UnderBudgets(pod) || (related.Job != nil && related.Job.Active > 1) {
+	if plan.UnderBudgets(pod) || (related.Job != nil && related.Job.Active > 0) {
 		budgets, err := c.budgets(ctx, pod.Namespace, metav1.ListOptions{})
 		related.Budgets, related.BudgetsKnown = model.Selecting(budgets, pod), read("disruption budgets", err)
 	}
@@ -100,7 +101,7 @@ func (c *Client) ExplainClaims(ctx context.Context, finding *model.Finding, clai
 			}
 		}
 	}
-	if finding.Cause != "MultiAttach" {
+	if finding.Cause != cause.MultiAttach {
 		return nil
 	}
 	_, err := c.list(ctx, podQuery(finding.Pod.Namespace, ""), decoded(func(other *corev1.Pod) error {

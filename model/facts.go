@@ -61,7 +61,7 @@ type Pod struct {
 	ResourceVersion string            `json:"resourceVersion,omitempty"`
 	Generation      int64             `json:"generation,omitempty"`
 	Labels          map[string]string `json:"labels,omitempty"`
-	// Annotations holds only unstick's and JupyterHub's.
+	// Annotations holds only unstick's, JupyterHub's, and a Job's count of its index's failures.
 	Annotations map[string]string `json:"annotations,omitempty"`
 	Owner       Owner             `json:"owner,omitzero"`
 	Finalizers  []string          `json:"finalizers,omitempty"`

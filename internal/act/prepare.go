@@ -53,6 +53,9 @@ type Actor struct {
 	Assess func(model.Facts, model.Related) board.Assessment
 	// Blocked is asked again before every write.
 	Blocked func() *plan.Refusal
+
+	jobs         jobHistory
+	replacements replacements
 }
 
 const concurrentReads = 8
@@ -67,7 +70,7 @@ func (a *Actor) Prepare(ctx context.Context, pods []model.Ref, request plan.Requ
 	for i, pod := range pods {
 		readers.Go(func() error {
 			defer utilruntime.HandleCrash()
-			plans[i], _ = a.prepare(ctx, pod, request)
+			plans[i], _ = a.prepare(ctx, pod, request, true)
 			mu.Lock()
 			defer mu.Unlock()
 			if done++; progress != nil {
@@ -77,11 +80,13 @@ func (a *Actor) Prepare(ctx context.Context, pods []model.Ref, request plan.Requ
 		})
 	}
 	_ = readers.Wait() // failures are refusals
+	plan.AddUp(plans)
 	return plans
 }
 
 // prepare also returns the policy's view of the pod, which is nil if it is not stuck.
-func (a *Actor) prepare(ctx context.Context, ref model.Ref, request plan.Request) (plan.Plan, *board.Item) {
+// Only a plan that has yet to be agreed mayFallBack to its rule's other action.
+func (a *Actor) prepare(ctx context.Context, ref model.Ref, request plan.Request, mayFallBack bool) (plan.Plan, *board.Item) {
 	situation := plan.Situation{Facts: model.Facts{Pod: &model.Pod{Ref: ref}}, Blocked: a.Blocked(), Now: a.Now()}
 	if situation.Blocked != nil {
 		return plan.Make(request, situation), nil
@@ -105,7 +110,7 @@ func (a *Actor) prepare(ctx context.Context, ref model.Ref, request plan.Request
 	item := assessment.Item
 	if situation.WhyNot, situation.Now = assessment.WhyNot, a.Now(); item != nil {
 		situation.Finding = item.Finding
-		if rule := item.Verdict.Rule; rule != nil && rule.Name == request.Rule && rule.Fallback != "" {
+		if rule := item.Verdict.Rule; mayFallBack && rule != nil && rule.Name == request.Rule && rule.Fallback != "" {
 			request.Action = item.Action // the budget's real answer decides between evicting and its fallback
 		}
 	}

@@ -33,8 +33,13 @@ type run struct {
 
 func (r *run) execute(ctx context.Context) plan.Outcome {
 	r.current = r.agreed
-	state, detail := r.writeAll(ctx)
-	if state == plan.Done {
+	job := r.jobs.lock(r.agreed)
+	state, detail := r.writeAll(ctx, job)
+	followsOthers := job.actedOn()
+	job.unlock(r.current, r.mayHaveActed)
+	if !r.mayHaveActed && followsOthers && r.wentWithJob(ctx) {
+		state, detail = plan.Done, "Job "+r.agreed.Pod.Owner.Name+" has failed, as planned, and took this pod with it"
+	} else if state == plan.Done {
 		unrecorded := r.record(ctx)
 		state, detail = r.verify(ctx)
 		detail += unrecorded
@@ -51,12 +56,13 @@ func (r *run) execute(ctx context.Context) plan.Outcome {
 }
 
 // writeAll returns Done once every step has landed.
-func (r *run) writeAll(ctx context.Context) (plan.State, string) {
+func (r *run) writeAll(ctx context.Context, job *jobActions) (plan.State, string) {
 	if why := whyHeld(r.agreed); why != "" {
 		return plan.Skipped, why
 	}
 	for range conflictRetries {
-		fresh, item := r.prepare(ctx, r.agreed.Pod.Ref, r.agreed.Request)
+		fresh, item := r.prepare(ctx, r.agreed.Pod.Ref, r.agreed.Request, false)
+		job.addUp(&fresh)
 		if why := r.whyNot(&fresh, item); why != "" {
 			return r.halt(ctx, plan.Skipped, why)
 		}
@@ -116,9 +122,17 @@ func (r *run) whyNot(fresh *plan.Plan, item *board.Item) string {
 	if was.Reason != is.Reason || was.Cause != is.Cause || was.Subject != is.Subject {
 		return fmt.Sprintf("its diagnosis changed from %s/%s (%s) to %s/%s (%s)", was.Reason, was.Cause, was.Subject, is.Reason, is.Cause, is.Subject)
 	}
+	for _, step := range fresh.Steps {
+		if !slices.ContainsFunc(r.agreed.Steps, func(agreed plan.Step) bool { return agreed.Write == step.Write }) {
+			return "this would now also " + step.Summary + ", which the plan did not say"
+		}
+	}
+	unforeseen := func(effect plan.Effect) bool { return fresh.Has(effect) && !r.agreed.Has(effect) }
 	switch rule := fresh.Request.Rule; {
-	case rule == "" && fresh.Has(plan.JobEnds) && !r.agreed.Has(plan.JobEnds):
+	case rule == "" && unforeseen(plan.JobEnds):
 		return "this would now end its Job, which the plan did not say"
+	case rule == "" && unforeseen(plan.MayRun):
+		return "its process could now outlive it, which the plan did not say"
 	case rule == "":
 	case item.Verdict.Rule == nil || item.Verdict.Rule.Name != rule || item.Action != fresh.Request.Action:
 		return "rule " + rule + " no longer decides that"
@@ -130,9 +144,28 @@ func (r *run) whyNot(fresh *plan.Plan, item *board.Item) string {
 	return ""
 }
 
-// describe makes the journal's entry. A second try at the same action keeps the first one's.
+// wentWithJob reports whether the pod is being removed because its Job has failed, as the plan said it would.
+func (r *run) wentWithJob(ctx context.Context) bool {
+	pod := r.agreed.Pod
+	if !r.agreed.Has(plan.JobEnds) || r.agreed.Held() != "" || pod.Deleting() {
+		return false
+	}
+	if facts, err := r.Reader.Facts(ctx, pod.Ref); !errors.Is(err, kube.ErrGone) && (err != nil || !facts.Pod.Deleting()) {
+		return false
+	}
+	// The controller deletes the pods first, and then says why.
+	ctx, cancel := context.WithTimeout(ctx, baseWait)
+	defer cancel()
+	watch := observer{r.Actor, r.agreed}
+	return watch.Until(ctx, func() bool {
+		job := watch.Job(ctx)
+		return job != nil && job.Ended != "" && !job.Succeeded
+	})
+}
+
+// describe makes the journal's entry. A second try keeps the first one's.
 func (r *run) describe(ctx context.Context) (*journal.Entry, error) {
-	if r.intent != nil && r.intent.Action == r.current.Request.Action {
+	if r.intent != nil {
 		return r.intent, nil
 	}
 	p := r.current

@@ -14,6 +14,9 @@ type Observer interface {
 	Pod(ctx context.Context, done func(*model.Pod) bool) (*model.Pod, error)
 	// Job reads the pod's Job, which is nil if it is gone or hidden.
 	Job(ctx context.Context) *model.Job
+	// Replacement watches the pod that takes its place for a few seconds, and says how that fares.
+	// It is empty where no controller runs.
+	Replacement(ctx context.Context) string
 	// Server reads the pod's JupyterHub server.
 	Server(ctx context.Context) (*model.Server, error)
 }

@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-var keptAnnotationPrefixes = []string{"unstick/", "hub.jupyter.org/", corev1.MirrorPodAnnotationKey}
+var keptAnnotationPrefixes = []string{"unstick/", "hub.jupyter.org/", corev1.MirrorPodAnnotationKey, batchv1.JobIndexFailureCountAnnotation}
 
 // Objects redacts the Kubernetes objects of one snapshot. An Event does not say what kind of probe it reports,
 // so Objects remembers that of the pods, which must come first. The zero value is ready for use.

@@ -63,7 +63,7 @@ func Plans(plans []plan.Plan) []model.Section {
 	if len(plans) == 1 {
 		return Plan(&plans[0])
 	}
-	var causes, writes, effects, guards, notes tally
+	var causes, writes, effects, jobs, guards, notes tally
 	pods, skipped := section{Title: "Pods"}, section{Title: "Skipped"}
 	for i := range plans {
 		p := &plans[i]
@@ -78,6 +78,7 @@ func Plans(plans []plan.Plan) []model.Section {
 		}
 		for _, consequence := range p.Consequences {
 			effects.count(i, string(consequence.Effect), effectTone(consequence.Effect))
+			jobs.count(i, when(consequence.Effect == plan.JobEnds, consequence.Text), model.Danger)
 		}
 		var held []string
 		for _, objection := range p.Objections {
@@ -96,6 +97,7 @@ func Plans(plans []plan.Plan) []model.Section {
 	head.tell("NOTE", notes.commonestFirst(), 3)
 	head.tell("WRITE", writes, 6)
 	head.tell("THEN", effects.commonestFirst(), len(effects.entries))
+	head.tell("THEN", jobs.commonestFirst(), 3)
 	head.tell("GUARD", guards.commonestFirst(), len(guards.entries))
 	head.say("SKIP", when(len(skipped.Lines) > 0, model.Plural(len(skipped.Lines), "pod")+": refused, see below"), model.Caution)
 	return sections(head, pods, skipped)

@@ -14,7 +14,7 @@ var deletePod = definition{
 		Writes: "A graceful delete",
 		Caveat: "It goes around budgets. On a lost node the pod stays Terminating",
 	},
-	ending: func(d *draft) ending { return ending{removes: true, atOnce: d.withoutGrace()} },
+	ending: func(d *draft) ending { return ending{counts: true, removes: true, atOnce: d.withoutGrace()} },
 	needs:  always(DeletePods), refusal: (*draft).alreadyDeleting, guards: podGuards,
 	steps: func(d *draft) []Step {
 		return []Step{{Write: WriteDelete, Pinned: true, Summary: "delete it, with its grace period of " + model.Span(d.Pod.Grace)}}

@@ -14,8 +14,10 @@ var evict = definition{
 		Writes: "An eviction",
 		Caveat: "A disruption budget can refuse it. A Job that ignores `DisruptionTarget` retries without limit",
 	},
-	ending: func(d *draft) ending { return ending{removes: true, atOnce: d.withoutGrace(), evicts: true} },
-	needs:  always(EvictPods),
+	ending: func(d *draft) ending {
+		return ending{counts: true, removes: true, atOnce: d.withoutGrace(), evicts: true}
+	},
+	needs: always(EvictPods),
 	refusal: func(d *draft) *Refusal {
 		if why := d.budgetRefusal(); why != "" && d.budgetsKnown() {
 			return refuse(string(model.Budget), model.Delete,

@@ -16,7 +16,7 @@ var fail = definition{
 		Writes: "Conditions `unstick/Stuck` and `unstick/<reason>`; then `activeDeadlineSeconds: 1`, or the phase if the pod is unscheduled",
 		Caveat: "It uses up one of a Job's retries. A pod that waits on a mount can take minutes to fail. Refused on a lost node",
 	},
-	ending: always(ending{marks: true}),
+	ending: always(ending{counts: true, marks: true}),
 	needs: func(d *draft) Permission {
 		if d.Pod.Node == "" {
 			return PatchStatus
@@ -47,14 +47,14 @@ var fail = definition{
 		return append(d.conditionSteps(), deadlineStep(WritePod, "set activeDeadlineSeconds to 1, so that the kubelet fails the pod"))
 	},
 	predict: podEnding,
-	verify: func(ctx context.Context, _ *draft, observer action.Observer) (State, string) {
+	verify: func(ctx context.Context, d *draft, observer action.Observer) (State, string) {
 		switch pod, err := observer.Pod(ctx, (*model.Pod).Finished); {
 		case err != nil:
 			return unseen(err)
 		case pod == nil:
-			return Done, "it has been removed"
+			return Done, "it has been removed" + d.replacement(ctx, observer)
 		case pod.Phase == "Failed":
-			return Done, "it is Failed"
+			return Done, "it is Failed" + d.replacement(ctx, observer)
 		case pod.Finished():
 			return Failed, "it ended as " + pod.Phase + ", not as Failed"
 		}

@@ -15,7 +15,7 @@ var failJob = definition{
 		Summary: "End the Job that owns stuck pods, with all its other pods",
 		Help:    "end the whole Job, with its other pods", Phrase: "fail its Job",
 		Writes: "`activeDeadlineSeconds: 1` on the Job",
-		Caveat: "The Job's healthy pods die too",
+		Caveat: "The Job's healthy pods die too, and it stays active until the last has stopped. Refused if it is suspended, or has a `managedBy`",
 	},
 	ending: leavesPod, needs: always(PatchJobs),
 	refusal: func(d *draft) *Refusal {
@@ -24,6 +24,10 @@ var failJob = definition{
 			return refuse("NoJob", "", "no Job owns it")
 		case job != nil && job.Ended != "":
 			return refuse("Finished", "", "Job %s has already ended (%s)", job.Name, job.Ended)
+		case job != nil && job.ManagedBy != "":
+			return refuse("Managed", "", "Job %s is managed by %s, so Kubernetes would not enforce a deadline on it", job.Name, job.ManagedBy)
+		case job != nil && job.Suspended:
+			return refuse("Suspended", "", "Job %s is suspended: a deadline would do nothing now, and kill it a second after it resumes", job.Name)
 		}
 		return nil
 	},
@@ -31,18 +35,29 @@ var failJob = definition{
 	steps: func(d *draft) []Step {
 		return []Step{deadlineStep(WriteJob, "set activeDeadlineSeconds of Job "+d.Pod.Owner.Name+" to 1")}
 	},
-	predict: func(d *draft) []Consequence { return []Consequence{d.jobEnding()} },
+	predict: func(d *draft) []Consequence {
+		if d.Related.Job == nil {
+			return []Consequence{predict(JobEnds, "Job %s fails, and all its pods are deleted", d.Pod.Owner.Name)}
+		}
+		return d.jobEnding("Job " + d.Pod.Owner.Name + " fails, this pod is deleted")
+	},
 	verify: func(ctx context.Context, d *draft, observer action.Observer) (State, string) {
-		var job *model.Job
-		ended := observer.Until(ctx, func() bool {
-			job = observer.Job(ctx)
-			return job != nil && job.Ended != ""
+		var job model.Job
+		observer.Until(ctx, func() bool {
+			if read := observer.Job(ctx); read != nil {
+				job = *read
+			} else if job.Ended != "" {
+				job.Finished = true // ttlSecondsAfterFinished has removed it
+			}
+			return job.Finished || (job.Ended != "" && d.Has(Kept))
 		})
 		switch name := "Job " + d.Pod.Owner.Name; {
-		case !ended:
+		case job.Ended == "":
 			return Pending, "its deadline is set, but the Job controller has not acted yet"
 		case job.Succeeded:
 			return Failed, name + " completed before its deadline took effect"
+		case !job.Finished:
+			return Pending, name + " is failing, but stays active until its last pod has stopped or been force-deleted"
 		default:
 			return Done, name + " has failed"
 		}

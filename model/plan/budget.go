@@ -20,6 +20,8 @@ func (d *draft) budgetsKnown() bool { return d.Related.Eviction != nil || d.Rela
 func (d *draft) budgetRefusal() string {
 	budgets := d.Related.Budgets
 	switch answer := d.Related.Eviction; {
+	case d.overBudget != "":
+		return d.overBudget
 	case !UnderBudgets(d.Pod), answer != nil && !answer.Refused:
 		return ""
 	case answer != nil:
@@ -46,8 +48,8 @@ func disrupts(pod *model.Pod, budget model.DisruptionBudget) bool {
 // budgetOfSiblings is about the Job's other pods, which die with it however healthy they are.
 func (d *draft) budgetOfSiblings() string {
 	siblings := math.MaxInt
-	if job := d.Related.Job; job != nil {
-		siblings = job.Active - 1
+	if d.Related.Job != nil {
+		siblings = d.totals().active
 	}
 	if siblings > 0 && !d.Related.BudgetsKnown {
 		return "the disruption budgets of its Job's other pods could not be read"

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -28,6 +29,7 @@ const (
 	SkipCleanup Effect = "skipping a finalizer's clean-up"
 	WaitEnds    Effect = "ending their user's wait"
 	UserWaits   Effect = "leaving their user waiting"
+	notReplaced Effect = "not replaced for now"
 )
 
 // Consequence is one thing that will follow from the action.
@@ -48,7 +50,12 @@ func predict(effect Effect, format string, args ...any) Consequence {
 // podEnding is what follows from ending the pod: its owner's reaction, and the side effects.
 func podEnding(d *draft) []Consequence {
 	pod := d.Pod
-	effects := []Consequence{d.ownerReaction()}
+	var effects []Consequence
+	if pod.Owner.IsJob() {
+		effects = d.jobReaction()
+	} else {
+		effects = []Consequence{d.ownerReaction()}
+	}
 	// A Pending pod can have running containers.
 	running := slices.ContainsFunc(pod.Containers, func(container model.Container) bool { return container.State.Stage == model.Running })
 	if d.end.atOnce && !d.fenced() && (d.nodeLost() || running || !pod.Finished() && pod.Phase != "Pending") {
@@ -62,7 +69,7 @@ func podEnding(d *draft) []Consequence {
 		if d.nodeLost() && !d.end.atOnce && !pod.Finished() {
 			effects = append(effects, predict(Kept, "it stays Terminating while %s is lost", pod.Node))
 		}
-	} else if pod.Node != "" && (d.Finding.Reason == model.Volume || d.Finding.Cause == "Slow") {
+	} else if pod.Node != "" && (d.Finding.Reason == model.Volume || d.Finding.Cause == cause.Slow) {
 		effects = append(effects, predict(Delayed, "the kubelet acts only between its attempts, which can take minutes"))
 	}
 	if d.end.marks && d.denied(PatchStatus) {

@@ -13,10 +13,15 @@ type draft struct {
 	*Plan
 	defined *definition
 	end     ending
+	// together and overBudget are what AddUp has found of the other pods of a bulk action.
+	together   jobTotals
+	overBudget string
 }
 
 // ending is how an action ends its pod, which decides the guards and what the owner does next.
 type ending struct {
+	// counts is set where the owner sees the pod fail or go.
+	counts bool
 	// removes is false for a pod that stays, as Failed. atOnce does not wait for its kubelet.
 	removes, atOnce bool
 	// evicts goes through the Eviction API, which checks budgets and adds DisruptionTarget.

@@ -19,7 +19,7 @@ func Fitting(finding *model.Finding) model.Action {
 		return model.StopServer
 	case pod.Owner.Kind == "Job" && (pod.Node == "" || !pod.Started.IsZero()):
 		return model.Fail
-	case pod.Owner.Kind != "" && sameFault(finding) == "":
+	case pod.Owner.Kind != "" && templateFault(finding) == "":
 		return model.Evict
 	}
 	return model.Annotate

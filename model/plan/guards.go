@@ -49,8 +49,12 @@ func (d *draft) unfenced() Objection {
 
 // podGuards are those of an action whose write ends this one pod.
 func podGuards(d *draft) []Objection {
-	if d.end.evicts {
-		return d.endingGuards("") // the server keeps to the budgets
+	budget := ""
+	if !d.end.evicts { // else the server keeps to the pod's own budget
+		budget = d.budgetRefusal()
 	}
-	return d.endingGuards(d.budgetRefusal())
+	if budget == "" && d.whyJobFails() != "" {
+		budget = d.budgetOfSiblings()
+	}
+	return d.endingGuards(budget)
 }

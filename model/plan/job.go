@@ -1,43 +1,86 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/unstick-k8s/unstick/model"
 )
 
-// jobReaction follows the Job controller: podFailurePolicy first, then backoffLimit.
-func (d *draft) jobReaction() Consequence {
-	job, name := d.Related.Job, "Job "+d.Pod.Owner.Name
-	switch {
-	case job == nil:
-		return predict(Retried, "%s counts a failure, and retries up to its backoffLimit", name)
-	case job.Ended != "":
-		return predict(Cleared, "%s has ended (%s), so nothing replaces it", name, job.Ended)
-	case d.Pod.Finished() || (d.Pod.Deleting() && !job.WaitsForFailure):
-		return predict(Cleared, "%s has already counted it, so only the old record goes", name)
+// This file follows the Job controller: podFailurePolicy first, then backoffLimit, then the indexes.
+
+// indexFailureCount is the annotation with which the controller counts an index's earlier failures.
+const indexFailureCount = "batch.kubernetes.io/job-index-failure-count"
+
+// jobTotals is where a Job stands once some of its pods have been ended.
+type jobTotals struct {
+	pods, failures, failedIndexes int
+	// active counts the pods that are left.
+	active int
+	// counted is set once one of these pods is a failure to the Job, and failedByRule if its podFailurePolicy says FailJob.
+	counted, failedByRule bool
+}
+
+// plus adds the draft's pod. Its reading of the Job may or may not include the earlier pods yet,
+// so the worse of the two figures stands.
+func (t jobTotals) plus(d *draft) jobTotals {
+	job := d.Related.Job
+	if t.pods++; t.pods == 1 {
+		t.active = job.Active
 	}
-	action, caveat := d.failureRule(job)
-	switch {
-	case action == "FailJob":
-		return predict(JobEnds, "%s fails at once, by its podFailurePolicy%s%s", name, caveat, nextRun(job))
-	case action == "FailIndex":
-		return predict(JobEnds, "%s gives up on this index, by its podFailurePolicy%s", name, caveat)
-	case action == "Ignore" && sameFault(d.Finding) != "":
-		return predict(Futile, "%s ignores the failure and retries with the same %s, without limit: this will not help", name, sameFault(d.Finding))
-	case action == "Ignore":
-		return predict(Retried, "%s retries without counting a failure%s", name, caveat)
-	case job.PerIndex:
-		return predict(Retried, "%s retries this index, up to its backoffLimitPerIndex%s", name, caveat)
-	case job.Failures >= job.BackoffLimit:
-		return predict(JobEnds, "%s fails: its backoffLimit of %d is used up%s%s", name, job.BackoffLimit, caveat, nextRun(job))
+	t.failures, t.active = max(t.failures, job.Failures), min(t.active, job.Active)
+	if job.Indexes != nil {
+		t.failedIndexes = max(t.failedIndexes, job.Indexes.Failed)
 	}
-	retry := predict(Retried, "%s starts retry %d of %d", name, job.Failures+1, job.BackoffLimit)
-	if fault := sameFault(d.Finding); fault != "" {
-		retry.Text += ", with the same " + fault
+	if !d.Pod.Deleting() && !d.Pod.Finished() {
+		t.active = max(t.active-1, 0)
 	}
-	retry.Text += caveat
-	return retry
+	if !d.end.counts || job.Ended != "" || job.ManagedBy != "" || d.alreadyCounted() || d.neverFails() {
+		return t
+	}
+	rule, _ := d.failureRule(job)
+	// The controller matches a rule against an untracked pod too, if that lasts long enough to be seen as Failed.
+	t.failedByRule = t.failedByRule || rule == "FailJob" && (d.tracked() || !d.end.atOnce)
+	if d.tracked() && rule != "Ignore" {
+		t.failures, t.counted = t.failures+1, true
+		if d.failsIndex(rule) {
+			t.failedIndexes++
+		}
+	}
+	return t
+}
+
+// totals includes the other pods of a bulk action, if AddUp has found any.
+func (d *draft) totals() jobTotals {
+	if d.together.pods > 0 {
+		return d.together
+	}
+	return jobTotals{}.plus(d)
+}
+
+func (d *draft) tracked() bool {
+	return !d.Related.Job.CountsByFinalizer || slices.Contains(d.Pod.Finalizers, JobFinalizer)
+}
+
+func (d *draft) alreadyCounted() bool {
+	return d.Pod.Finished() || (d.Pod.Deleting() && !d.Related.Job.WaitsForFailure)
+}
+
+// staysTerminating reports whether, once deleted, the pod is left with nothing to give it a terminal phase.
+func (d *draft) staysTerminating() bool {
+	abandoned := d.nodeLost() && !d.fenced() || d.Finding.Reason == model.Terminating
+	forced := d.end.atOnce && (!slices.Contains(d.Pod.Finalizers, JobFinalizer) || d.end.marks && !d.denied(PatchStatus))
+	return abandoned && !forced && !d.Pod.Finished()
+}
+
+// neverFails is a pod that its Job will go on waiting for.
+func (d *draft) neverFails() bool { return d.Related.Job.WaitsForFailure && d.staysTerminating() }
+
+func (d *draft) failsIndex(rule string) bool {
+	limits := d.Related.Job.Indexes
+	earlier, _ := strconv.Atoi(d.Pod.Annotations[indexFailureCount]) // none on an index's first try
+	return rule == "FailIndex" || (limits != nil && earlier >= limits.Retries)
 }
 
 // failureRule returns the action of the first rule that the pod's conditions will match.
@@ -63,20 +106,23 @@ func (d *draft) failureRule(job *model.Job) (action, caveat string) {
 	return "", caveat
 }
 
-func (d *draft) jobEnding() Consequence {
+// whyJobFails is how the Job comes to fail now, and empty if it goes on.
+func (d *draft) whyJobFails() string {
 	job := d.Related.Job
-	switch {
-	case job == nil:
-		return predict(JobEnds, "Job %s fails, and all its pods are deleted", d.Pod.Owner.Name)
-	case job.Active > 1:
-		return predict(JobEnds, "Job %s fails, and its %s too, healthy or not%s", job.Name, model.Plural(job.Active-1, "other pod")+" will die", nextRun(job))
-	}
-	return predict(JobEnds, "Job %s fails, and this pod is deleted%s", job.Name, nextRun(job))
-}
-
-func nextRun(job *model.Job) string {
-	if job.CronJob == "" {
+	if job == nil || !d.Pod.Owner.IsJob() {
 		return ""
 	}
-	return "; CronJob " + job.CronJob + " starts another on schedule"
+	totals, limits := d.totals(), job.Indexes
+	overLimit := totals.counted && totals.failures > job.BackoffLimit && (!job.PerIndex || limits != nil)
+	switch {
+	case totals.failedByRule:
+		return "fails at once, by its podFailurePolicy"
+	case overLimit && totals.pods > 1:
+		return fmt.Sprintf("fails: %d failures exceed backoffLimit %d", totals.failures, job.BackoffLimit)
+	case overLimit:
+		return fmt.Sprintf("fails: its backoffLimit of %d is used up", job.BackoffLimit)
+	case totals.counted && limits != nil && limits.MaxFailed >= 0 && totals.failedIndexes > limits.MaxFailed:
+		return fmt.Sprintf("fails: its failed indexes reach %d, and maxFailedIndexes is %d", totals.failedIndexes, limits.MaxFailed)
+	}
+	return ""
 }

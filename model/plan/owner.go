@@ -4,9 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/model"
 )
 
+// ownerReaction is what an owner other than a Job does about the pod's end.
 func (d *draft) ownerReaction() Consequence {
 	pod, workload := d.Pod, d.Pod.Workload()
 	owner := workload.Kind + " " + workload.Name
@@ -15,20 +17,24 @@ func (d *draft) ownerReaction() Consequence {
 		return predict(Lost, "no owner: it stays Failed, and nothing recreates it")
 	case kind == "":
 		return predict(Lost, "no owner: gone for good")
-	case pod.Owner.IsJob():
-		return d.jobReaction()
 	case !slices.Contains([]string{"ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet"}, kind):
 		return predict(Unknown, "%s decides whether to recreate it; unstick does not know that controller", owner)
 	case strings.HasPrefix(kind, "Replica") && (pod.Deleting() || pod.Finished()):
 		return predict(Cleared, "%s no longer counts it, so only the old record goes", owner)
-	case kind == "DaemonSet" && d.Finding.Cause == "Gone":
+	case kind == "DaemonSet" && d.Finding.Cause == cause.Gone:
 		return predict(Cleared, "%s needs no pod on a node that is gone, so only the old record goes", owner)
+	case d.Related.ScaledAway:
+		return predict(Cleared, "%s has been scaled down, so nothing replaces it", owner)
+	case d.Related.WaitsFor != "":
+		return predict(notReplaced, "%s makes its pods in order, and will not recreate this one until %s is Ready", owner, d.Related.WaitsFor)
 	case d.Related.TemplateChanged:
 		return predict(Replaced, "%s recreates it from its newer template", owner)
 	case kind == "DaemonSet" && d.nodeLost():
 		return predict(Futile, "%s can recreate it only on the same lost node: this will not help", owner)
-	case sameFault(d.Finding) != "":
-		return predict(Futile, "%s recreates it with the same %s: this will not help", owner, sameFault(d.Finding))
+	case d.sameFault() != "":
+		return predict(Futile, "%s recreates it with the same %s: %s", owner, d.sameFault(), d.willNotHelp())
+	case d.leavesNode():
+		return predict(Replaced, "%s recreates it on another node, as %s is cordoned; that helps if the fault lies with %[2]s", owner, pod.Node)
 	case kind == "DaemonSet":
 		return predict(Replaced, "%s recreates it on the same node", owner)
 	case kind == "StatefulSet":
@@ -37,29 +43,61 @@ func (d *draft) ownerReaction() Consequence {
 	return predict(Replaced, "%s replaces it at once, perhaps on another node", owner)
 }
 
-// sameFault names the part of the template that a replacement would be stuck on too.
-// It is empty when a fresh start or another node could help.
-func sameFault(finding *model.Finding) string {
-	switch cause := finding.Cause; finding.Reason {
+// leavesNode reports whether the replacement cannot land on the same node. A DaemonSet ignores a cordon.
+func (d *draft) leavesNode() bool {
+	return d.Node != nil && d.Node.Cordoned && !d.nodeLost() && d.Pod.Owner.Kind != "DaemonSet"
+}
+
+// sameFault is the template's fault, unless moving to another node may cure it.
+func (d *draft) sameFault() string {
+	if d.leavesNode() && nodeMayBeAtFault(d.Finding) {
+		return ""
+	}
+	return templateFault(d.Finding)
+}
+
+func (d *draft) willNotHelp() string {
+	if nodeMayBeAtFault(d.Finding) && d.Pod.Owner.Kind != "DaemonSet" {
+		return "this will not help, unless " + d.Pod.Node + " is at fault and is cordoned first"
+	}
+	return "this will not help"
+}
+
+// templateFault names the part of the template that a replacement would be stuck on too.
+// It is empty when a fresh start could help.
+func templateFault(finding *model.Finding) string {
+	switch finding.Reason {
 	case model.ImagePull:
-		if cause != "DiskFull" && cause != "Slow" && cause != model.Other {
+		if !slices.Contains([]model.Cause{cause.DiskFull, cause.Slow, model.Other}, finding.Cause) {
 			return "image"
 		}
 	case model.Config:
 		return "configuration"
 	case model.Volume:
-		if strings.HasPrefix(string(cause), "Missing") || cause == "MultiAttach" {
+		if slices.Contains([]model.Cause{cause.MissingConfigMap, cause.MissingSecret, cause.MissingKey, cause.MultiAttach}, finding.Cause) {
 			return "volume"
 		}
 	case model.Unschedulable:
 		return "requirements"
 	case model.StartError:
-		return map[model.Cause]string{"Command": "command", "Hook": "hook"}[cause]
+		return map[model.Cause]string{cause.Command: "command", cause.Hook: "hook"}[finding.Cause]
 	case model.CrashLoop:
-		if cause == "OOMKilled" {
+		if finding.Cause == cause.OOMKilled {
 			return "memory limit"
 		}
 		return "image and settings"
 	}
 	return ""
+}
+
+// nodeMayBeAtFault tells the template faults that the same pod might not have on another node:
+// its disk, network, credentials or platform differ.
+func nodeMayBeAtFault(finding *model.Finding) bool {
+	switch finding.Reason {
+	case model.ImagePull:
+		return finding.Cause != cause.NotFound && finding.Cause != cause.InvalidName
+	case model.CrashLoop:
+		return finding.Cause != cause.OOMKilled
+	}
+	return finding.Cause == cause.Hook || finding.Cause == cause.MultiAttach
 }

@@ -29,7 +29,25 @@ func verifyRemoval(ctx context.Context, d *draft, observer action.Observer) (Sta
 	case pod != nil:
 		return Pending, "its deletion has begun, but " + d.keptBy(pod)
 	}
-	return Done, d.gone()
+	return Done, d.gone() + d.replacement(ctx, observer)
+}
+
+// replacement continues a result with how the pod's replacement fares, if one is due.
+func (d *draft) replacement(ctx context.Context, observer action.Observer) string {
+	switch {
+	case d.Request.Rule != "": // the enforcer meets the replacement on its board
+		return ""
+	case d.Related.WaitsFor != "":
+		return "; its replacement waits for " + d.Related.WaitsFor
+	case !d.Has(Replaced) && !d.Has(Futile) && !d.Has(Retried):
+		return ""
+	case d.Pod.Owner.IsJob():
+		return "; its Job retries after a back-off"
+	}
+	if fares := observer.Replacement(ctx); fares != "" {
+		return "; " + fares
+	}
+	return ""
 }
 
 func (d *draft) gone() string {

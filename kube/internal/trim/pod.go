@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -95,7 +96,7 @@ func Pod(pod *corev1.Pod) *model.Pod {
 func annotations(all map[string]string) map[string]string {
 	var kept map[string]string
 	for key, value := range all {
-		if strings.HasPrefix(key, "unstick/") || strings.HasPrefix(key, "hub.jupyter.org/") {
+		if strings.HasPrefix(key, "unstick/") || strings.HasPrefix(key, "hub.jupyter.org/") || key == batchv1.JobIndexFailureCountAnnotation {
 			if kept == nil {
 				kept = map[string]string{}
 			}

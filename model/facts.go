@@ -86,6 +86,16 @@ type Pod struct {
 	ReadinessGates []string  `json:"readinessGates,omitempty"`
 	Claims         []string  `json:"claims,omitempty"`
 	Requests       Resources `json:"requests,omitzero"`
+	// MemoryLimit is the pod's own, which its containers share.
+	MemoryLimit string `json:"memoryLimit,omitempty"`
+	// ImageVolumes are the images that it mounts.
+	ImageVolumes []string `json:"imageVolumes,omitempty"`
+	// ResourceClaims are those that it names. PendingTemplates are the ResourceClaimTemplates
+	// from which its own claims have yet to be made.
+	ResourceClaims   []string `json:"resourceClaims,omitempty"`
+	PendingTemplates []string `json:"pendingTemplates,omitempty"`
+	// PodGroup is the group with which it is scheduled.
+	PodGroup string `json:"podGroup,omitempty"`
 
 	Phase      string      `json:"phase,omitempty"`
 	Reason     string      `json:"reason,omitempty"`
@@ -120,6 +130,10 @@ type Container struct {
 	ReadinessProbe bool          `json:"readinessProbe,omitempty"`
 	StartupProbe   bool          `json:"startupProbe,omitempty"`
 	ProbeDelay     time.Duration `json:"probeDelay,omitempty"`
+	// StartupAllowance is how long after its start its startup probe may go on failing.
+	StartupAllowance time.Duration `json:"startupAllowance,omitempty"`
+	// RestartsByRule says that one of its restartPolicyRules matches its latest exit.
+	RestartsByRule bool `json:"restartsByRule,omitempty"`
 
 	Ready    bool  `json:"ready,omitempty"`
 	Started  bool  `json:"started,omitempty"`

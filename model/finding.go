@@ -4,14 +4,18 @@ import "time"
 
 // Finding is the diagnosis of one pod in trouble.
 type Finding struct {
-	Pod       *Pod
-	Reason    Reason
-	Cause     Cause
+	Pod    *Pod
+	Reason Reason
+	Cause  Cause
+	// Variant narrows the cause for the advice. Its values may change, and no policy can name them.
+	Variant   string
 	Container string
 	// Subject is the thing to fix, and what pods with one cause share.
 	Subject string
 	// Message is the cluster's own wording. It is untrusted: Clean it before printing.
 	Message string
+	// Detail is a second message that the advice quotes, such as an autoscaler's. It is untrusted too.
+	Detail string
 	// Evidence holds the waiting reasons, messages and current events that policies match.
 	Evidence []string
 

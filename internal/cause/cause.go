@@ -15,6 +15,9 @@ type Entry struct {
 	Heals string
 	Next  string
 	Run   Suggestion
+	// OptIn keeps destructive rules away unless they name the cause. Set it on whatever is added,
+	// or policies that are already in force would begin to destroy pods that they have never seen.
+	OptIn bool
 }
 
 // What many causes say under Heals.

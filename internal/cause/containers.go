@@ -68,6 +68,12 @@ var notReadyCauses = []Entry{
 		Next:  "check the controller that sets that condition, often a load balancer's", Run: DescribePod,
 	},
 	{
+		Name: Sidecar, Meaning: "Its work has ended, and another container keeps it alive", OptIn: true,
+		Headline: "kept alive by {container name}", Why: "it cannot finish: {message}",
+		Heals: "only if that container ends by itself",
+		Next:  "stop {container}, and make it a native sidecar", Run: Log,
+	},
+	{
 		Name:     Other,
 		Headline: "not ready", Why: "{message}",
 		Heals: "perhaps",

@@ -23,6 +23,9 @@ func causeTable(t *testing.T) string {
 			if entry.Meaning == "" {
 				t.Errorf("%s/%s has no meaning", reason, entry.Name)
 			}
+			if entry.OptIn {
+				entry.Meaning += " ([opt-in](policy.md#opt-in-diagnoses))"
+			}
 			table += fmt.Sprintf("|%s | `%s` | %s |\n", label, entry.Name, entry.Meaning)
 			label = ""
 		}

@@ -56,7 +56,7 @@ var unschedulableCauses = []Entry{
 		Next:  "add a node, or find out why none has joined", Run: ListNodes,
 	},
 	{
-		Name: Gated, Meaning: "A scheduling gate or YuniKorn's queue holds it",
+		Name: Gated, Meaning: "A scheduling gate, a queue or its pod group holds it",
 		Headline: "gated", Why: "it is held back on purpose by {gates}",
 		Heals: "yes, when its queue or controller lifts the gate",
 		Next:  "check the queue or controller that owns the gate", Run: DescribePod,
@@ -66,6 +66,12 @@ var unschedulableCauses = []Entry{
 		Headline: "no scheduler {scheduler}", Why: "scheduler {scheduler} has not looked at it",
 		Heals: "only if that scheduler runs and takes it on",
 		Next:  "start that scheduler, or correct schedulerName", Run: ListLeases,
+	},
+	{
+		Name: MissingResourceClaim, Meaning: "A ResourceClaim is absent, or cannot be made from its template", OptIn: true,
+		Headline: "no ResourceClaim: {subject}", Why: "it lacks a ResourceClaim: {message}",
+		Heals: "yes, as soon as the claim exists",
+		Next:  "create the claim or its template, or correct its name", Run: ListResourceClaims,
 	},
 	{
 		Name:     Other,

@@ -83,6 +83,12 @@ var volumeCauses = []Entry{
 		Next:  "create the path on {node}, or correct the volume", Run: EditWorkload,
 	},
 	{
+		Name: Slow, Meaning: "The kubelet is changing the ownership of a volume's files, with no error", OptIn: true,
+		Headline: "changing volume ownership", Why: "{node} is still giving every file of a volume to the pod's fsGroup",
+		Heals: "yes, when the last file is done; a new pod would begin again",
+		Next:  "wait; set fsGroupChangePolicy: OnRootMismatch to skip this next time", Run: Events,
+	},
+	{
 		Name:     Other,
 		Headline: "volume not ready", Why: "a volume is not ready: {message}",
 		Heals: unsure,

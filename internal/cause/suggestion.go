@@ -20,7 +20,9 @@ const (
 	ListConfigMaps
 	ListLeases
 	ListNodes
+	ListResourceClaims
 	ListSecrets
+	ListPods
 	Log
 	NodeLabels
 	NodePlatforms

@@ -37,7 +37,7 @@ func (c *Changes) Since(current *board.Board, now time.Time) []Change {
 	note := func(kind, detail string, item *board.Item) {
 		change := Change{APIVersion: model.APIVersion, Kind: "FindingChange", Now: second(now), Type: kind, Detail: model.Clean(detail)}
 		if item != nil {
-			change.Item, change.cells = new(NewFinding(item)), row(item, current.Status, now, true)
+			change.Item, change.cells = new(NewFinding(item, now)), row(item, current.Status, now, true)
 		}
 		changes = append(changes, change)
 	}
@@ -79,7 +79,7 @@ type findingGist struct {
 
 // gist leaves out the message, which flaps between an error and its back-off.
 func gist(item *board.Item) findingGist {
-	finding := NewFinding(item)
+	finding := flatten(item)
 	finding.Message, finding.Owner, finding.Deadline = "", nil, nil
 	return findingGist{finding, second(item.Verdict.Deadline)}
 }

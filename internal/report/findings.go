@@ -15,6 +15,7 @@ import (
 
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
+	"github.com/unstick-k8s/unstick/model/describe"
 )
 
 // FindingList is the document of -o json. Fields may be added, never changed.
@@ -40,6 +41,8 @@ type Finding struct {
 	Cause     model.Cause  `json:"cause"`
 	Subject   string       `json:"subject"`
 	Message   string       `json:"message"`
+	Why       string       `json:"why"`
+	Next      string       `json:"next"`
 	Since     time.Time    `json:"since"`
 	Attempts  int          `json:"attempts"`
 	Rule      string       `json:"rule"`
@@ -63,8 +66,21 @@ type Owner struct {
 
 func second(moment time.Time) time.Time { return moment.UTC().Truncate(time.Second) }
 
-// NewFinding flattens the item.
-func NewFinding(item *board.Item) Finding {
+// NewFinding flattens the item, and adds the sentences that explain prints.
+func NewFinding(item *board.Item, now time.Time) Finding {
+	finding := flatten(item)
+	for _, line := range describe.Summary(item, board.Status{}, now).Lines {
+		switch line.Label {
+		case "WHY":
+			finding.Why = model.Clean(line.Text)
+		case "NEXT":
+			finding.Next = model.Clean(line.Text)
+		}
+	}
+	return finding
+}
+
+func flatten(item *board.Item) Finding {
 	pod, workload, clean := item.Pod, item.Pod.Workload(), model.Clean
 	finding := Finding{
 		Namespace: clean(pod.Namespace), Name: clean(pod.Name), UID: clean(pod.UID), Node: clean(pod.Node),
@@ -90,7 +106,7 @@ func NewFinding(item *board.Item) Finding {
 func NewFindingList(current *board.Board, now time.Time) FindingList {
 	list := FindingList{APIVersion: model.APIVersion, Kind: "FindingList", Now: second(now), Warnings: Warnings(current.Status), Items: []Finding{}}
 	for _, item := range current.Sorted() {
-		list.Items = append(list.Items, NewFinding(item))
+		list.Items = append(list.Items, NewFinding(item, now))
 	}
 	return list
 }

@@ -65,7 +65,7 @@ func row(item *board.Item, status board.Status, now time.Time, wide bool) []stri
 		countdown(item, status, now), item.Subject,
 	}
 	if wide {
-		finding, owner := NewFinding(item), ""
+		finding, owner := flatten(item), ""
 		if finding.Owner != nil {
 			owner = finding.Workload.Kind + "/" + finding.Workload.Name
 		}

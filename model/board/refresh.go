@@ -150,7 +150,7 @@ func (s *Store) outage(entry *watchedPod) bool {
 	switch entry.pod.Owner.Kind {
 	case "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet":
 		// A leftover says nothing: its workload may have been scaled to zero.
-		leftover := entry.item.Reason == model.Rejected || entry.item.Reason == model.Terminating
+		leftover := (entry.item.Reason == model.Rejected && entry.pod.Finished()) || entry.item.Reason == model.Terminating
 		return !leftover && s.readyReplicas[entry.workload] == 0 && !s.surroundings.mayHaveUnselectedReplica(entry.workload)
 	}
 	return false

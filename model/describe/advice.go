@@ -5,4 +5,6 @@ import (
 	"github.com/unstick-k8s/unstick/model"
 )
 
-func adviceFor(finding *model.Finding) cause.Entry { return cause.Find(finding.Reason, finding.Cause) }
+func adviceFor(finding *model.Finding) cause.Entry {
+	return cause.Find(finding.Reason, finding.Cause).Narrow(finding.Variant)
+}

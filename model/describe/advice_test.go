@@ -29,6 +29,26 @@ func everyCause(word string) []*model.Finding {
 	return all
 }
 
+func everyVariant(word string) []*model.Finding {
+	var all []*model.Finding
+	for _, variant := range cause.Variants() {
+		finding := everyCause(word)[0]
+		finding.Variant, finding.Detail = variant, word
+		all = append(all, finding)
+	}
+	return all
+}
+
+func TestEveryVariantIsFilledIn(t *testing.T) {
+	for _, finding := range everyVariant("node-1") {
+		for _, line := range Summary(&board.Item{Finding: finding}, board.Status{}, podcase.Now).Lines {
+			if strings.Contains(line.Text+Headline(finding), "{") {
+				t.Errorf("%s: %s, %v", finding.Variant, Headline(finding), line)
+			}
+		}
+	}
+}
+
 func TestEveryCauseHasItsOwnAdvice(t *testing.T) {
 	for _, reason := range model.Reasons() {
 		seen := map[string]bool{}
@@ -61,7 +81,7 @@ func TestCommandsSurviveAShell(t *testing.T) {
 	for _, word := range []string{"odd word", `odd'; echo no; '`, `odd$(echo no)`, "odd`echo no`\"\\", "odd*&|#~!", "odd\necho no", "--odd=1", "\x1b-odd", "odd{node}"} {
 		// Both programs become functions that print their arguments, so nothing is run.
 		script := `kubectl() { printf '%s\t' "$@"; echo; }; unstick() { kubectl "$@"; }` + "\n"
-		findings := everyCause(word)
+		findings := append(everyCause(word), everyVariant(word)...)
 		for _, finding := range findings {
 			script += shell{finding, word}.write(adviceFor(finding).Run) + "\n"
 		}

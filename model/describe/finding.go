@@ -38,7 +38,7 @@ func Evidence(finding *model.Finding) string {
 	switch finding.Reason {
 	case model.CrashLoop, model.StartError:
 		exit := container.LastExit()
-		add(finding.Reason == model.CrashLoop && exit.Stage == model.Terminated, "exit "+strconv.Itoa(exit.ExitCode))
+		add(finding.Reason == model.CrashLoop && exit.Stage == model.Terminated && finding.Variant != cause.RestartAll, "exit "+strconv.Itoa(exit.ExitCode))
 		add(finding.Attempts > 0, model.Plural(finding.Attempts, "restart"))
 	case model.ImagePull:
 		add(finding.Attempts > 0, model.Plural(finding.Attempts, "failed pull"))
@@ -115,13 +115,18 @@ func particular(name string, finding *model.Finding) string {
 		return pod.Node
 	case "container":
 		return strings.TrimSpace("container " + finding.Container)
+	case "container name":
+		return finding.Container
+	case "nominated node":
+		return cmp.Or(pod.NominatedNode, "a node")
+	case "resource claims":
+		return strings.Join(pod.ResourceClaims, ", ")
+	case "detail":
+		return model.Bound(finding.Detail, 300)
 	case "message":
 		return cmp.Or(gist(finding.Message), "no reason is given")
 	case "limit":
-		if container.MemoryLimit == "" {
-			return "with no limit set"
-		}
-		return "at " + container.MemoryLimit
+		return memoryLimit(pod, container)
 	case "exit":
 		return exitWords(container.LastExit())
 	case "lacking":
@@ -137,8 +142,18 @@ func particular(name string, finding *model.Finding) string {
 	return "{" + name + "}"
 }
 
+func memoryLimit(pod *model.Pod, container model.Container) string {
+	switch {
+	case container.MemoryLimit != "":
+		return "at " + container.MemoryLimit
+	case pod.MemoryLimit != "":
+		return "at the pod's " + pod.MemoryLimit
+	}
+	return "with no limit set"
+}
+
 // wrappers are what each layer puts before an error on its way up from the runtime.
-var wrappers = regexp.MustCompile(`^(?i:(?:error|pod was rejected|failed (?:to )?create pod sandbox|` +
+var wrappers = regexp.MustCompile(`^(?i:(?:error|pod was rejected|failed (?:to )?create pod sandbox|(?:failed to )?prepare dynamic resources|` +
 	`failed to create (?:containerd|shim)(?: task)?|(?:oci runtime|runc) create failed|unable to start container process|` +
 	`error during container init|failed to setup network for sandbox "\w+"|mountvolume\.\w+ failed for volume "[^"]*" ): |` +
 	`rpc error: code = \w+ desc = )+`)

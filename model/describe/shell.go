@@ -24,31 +24,33 @@ func shellFor(finding *model.Finding, status board.Status) shell {
 }
 
 var commands = map[cause.Suggestion]func(shell) string{
-	cause.CrashLog:        shell.crashLog,
-	cause.Delete:          action(model.Delete),
-	cause.DescribeClaims:  shell.describeClaims,
-	cause.DescribeNode:    shell.describeNode,
-	cause.DescribePod:     shell.describePod,
-	cause.EditImage:       shell.editImage,
-	cause.EditWorkload:    shell.editWorkload,
-	cause.Events:          shell.events,
-	cause.ForceDelete:     action(model.ForceDelete),
-	cause.Keys:            shell.keys,
-	cause.ListAttachments: listCluster("volumeattachments"),
-	cause.ListClaims:      list("pvc"),
-	cause.ListConfigMaps:  list("configmaps"),
-	cause.ListLeases:      listCluster("leases", "-A"),
-	cause.ListNodes:       listCluster("nodes"),
-	cause.ListSecrets:     list("secrets"),
-	cause.Log:             shell.log,
-	cause.NodeLabels:      listCluster("nodes", "--show-labels"),
-	cause.NodePlatforms:   shell.nodePlatforms,
-	cause.NodeRoom:        shell.nodeRoom,
-	cause.NodeTaints:      shell.nodeTaints,
-	cause.NodeZones:       listCluster("nodes", "-L", "topology.kubernetes.io/zone"),
-	cause.PodsOnNode:      shell.podsOnNode,
-	cause.PullSecrets:     shell.pullSecrets,
-	cause.RemoveFinalizer: action(model.RemoveFinalizer),
+	cause.CrashLog:           shell.crashLog,
+	cause.Delete:             action(model.Delete),
+	cause.DescribeClaims:     shell.describeClaims,
+	cause.DescribeNode:       shell.describeNode,
+	cause.DescribePod:        shell.describePod,
+	cause.EditImage:          shell.editImage,
+	cause.EditWorkload:       shell.editWorkload,
+	cause.Events:             shell.events,
+	cause.ForceDelete:        action(model.ForceDelete),
+	cause.Keys:               shell.keys,
+	cause.ListAttachments:    listCluster("volumeattachments"),
+	cause.ListClaims:         list("pvc"),
+	cause.ListConfigMaps:     list("configmaps"),
+	cause.ListLeases:         listCluster("leases", "-A"),
+	cause.ListNodes:          listCluster("nodes"),
+	cause.ListPods:           list("pods"),
+	cause.ListResourceClaims: list("resourceclaims,resourceclaimtemplates"),
+	cause.ListSecrets:        list("secrets"),
+	cause.Log:                shell.log,
+	cause.NodeLabels:         listCluster("nodes", "--show-labels"),
+	cause.NodePlatforms:      shell.nodePlatforms,
+	cause.NodeRoom:           shell.nodeRoom,
+	cause.NodeTaints:         shell.nodeTaints,
+	cause.NodeZones:          listCluster("nodes", "-L", "topology.kubernetes.io/zone"),
+	cause.PodsOnNode:         shell.podsOnNode,
+	cause.PullSecrets:        shell.pullSecrets,
+	cause.RemoveFinalizer:    action(model.RemoveFinalizer),
 }
 
 func (s shell) write(command cause.Suggestion) string { return commands[command](s) }
@@ -165,9 +167,9 @@ func (s shell) editWorkload() string {
 	return s.namespaced("get", s.pod(), "-o", "yaml")
 }
 
-// editImage uses the fact that a pod's image can be changed in place.
+// editImage uses the fact that a container's image, unlike a volume's, can be changed in place.
 func (s shell) editImage() string {
-	if kind := s.Pod.Owner.Kind; kind == "" || kind == "Job" {
+	if kind := s.Pod.Owner.Kind; (kind == "" || kind == "Job") && s.Variant != cause.ImageVolume {
 		return s.namespaced("edit", s.pod())
 	}
 	return s.editWorkload()

@@ -41,14 +41,27 @@ func why(finding *model.Finding, related model.Related, now time.Time) string {
 		more = "last log: " + model.Bound(related.LastLog, 300)
 	case finding.Reason == model.ImagePull && finding.Recovering:
 		more = "a new pull is under way"
-	case finding.Cause == cause.MultiAttach:
+	case finding.Cause == cause.MultiAttach || finding.Variant == cause.ClaimInUse:
 		more = when(holders(related.Claims) != "", "held by "+holders(related.Claims))
 	case finding.Cause == cause.UnboundPVC:
 		more = newestClaimEvent(related.Claims)
+	case finding.Reason == model.NotReady && finding.Cause == cause.StartupProbe, finding.Variant == cause.SidecarStartup:
+		more = startupAllowance(pod.Container(finding.Container), now)
 	}
 	return join("; ", when(finding.Recovering && finding.Reason != model.ImagePull, "Ready for now"), sentence, more,
 		when(finding.Remembered, "remembered from an event that has expired"),
 		when(finding.NotRecurring, "not reported lately, so it may have stopped"))
+}
+
+func startupAllowance(container model.Container, now time.Time) string {
+	if container.StartupAllowance == 0 || container.State.Started.IsZero() {
+		return ""
+	}
+	allowance, end := model.Span(container.StartupAllowance), container.State.Started.Add(container.StartupAllowance)
+	if now.Before(end) {
+		return "the probe allows " + allowance + ", with " + model.Age(end.Sub(now)) + " left"
+	}
+	return "the " + allowance + " that the probe allows ran out " + ago(end, now) + ", so a restart is due"
 }
 
 func holders(claims []model.Claim) string {

@@ -25,6 +25,9 @@ func (e *exam) refusedContainer() *model.Finding {
 			return finding
 		default:
 			if _, pull := pullReasons[reason]; pull {
+				if finding := e.failedVolumePull(container); finding != nil {
+					return finding
+				}
 				if e.errorIsOutdated(container) {
 					continue
 				}

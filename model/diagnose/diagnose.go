@@ -46,6 +46,7 @@ func Pod(facts model.Facts, memory Memory, now time.Time) Result {
 		return Result{WhyNot: whyNot, Revisit: e.revisit}
 	}
 	finding.Pod = e.Pod
+	e.narrow(finding)
 	if finding.Subject == "" {
 		workload := e.Pod.Workload()
 		finding.Subject = workload.Kind + "/" + workload.Name
@@ -73,7 +74,7 @@ func (e *exam) classify() (finding *model.Finding, whyNot string) {
 	if pod.Node == "" {
 		return e.unschedulable(), ""
 	}
-	for _, check := range []func() *model.Finding{e.refusedContainer, e.failedSetup, e.crashLoop, e.starting} {
+	for _, check := range []func() *model.Finding{e.failedAtProvider, e.refusedContainer, e.failedSetup, e.crashLoop, e.starting} {
 		if finding := check(); finding != nil {
 			return finding, ""
 		}
@@ -154,7 +155,7 @@ func (e *exam) stillApplies(event model.Event, finding *model.Finding) bool {
 	case event.Reason == "FailedScheduling" || isScaleUp(event):
 		return finding.Reason == model.Unschedulable
 	case isVolumeFailure(event):
-		return finding.Reason == model.Volume
+		return finding.Reason == model.Volume && finding.Cause != cause.Slow
 	case isSandboxFailure(event):
 		return finding.Reason == model.Sandbox
 	case isPullFailure(event):

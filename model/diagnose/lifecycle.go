@@ -44,6 +44,17 @@ func (e *exam) rejected() *model.Finding {
 	return finding
 }
 
+// failedAtProvider recognises a pod that a virtual kubelet could not create. Unless its restart
+// policy is Never, it stays Pending.
+func (e *exam) failedAtProvider() *model.Finding {
+	if e.Pod.Reason != "ProviderFailed" || e.Pod.Phase != "Pending" || e.anyContainer(hasRun) {
+		return nil
+	}
+	finding := &model.Finding{Reason: model.Rejected, Cause: model.Other, Variant: cause.ProviderFailed, Message: e.Pod.Message}
+	e.find(e.Pod.Created, reasonIs("ProviderCreateFailed")).date(finding, e.onNodeSince(), time.Time{})
+	return finding
+}
+
 func (e *exam) anyContainer(test func(model.Container) bool) bool {
 	return slices.ContainsFunc(e.Pod.Containers, test)
 }

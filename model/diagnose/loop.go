@@ -15,6 +15,9 @@ const calmPeriod = 10 * time.Minute
 
 // crashLoop explains the pod's looping containers, a failing one before one in a Ready moment.
 func (e *exam) crashLoop() *model.Finding {
+	if finding := e.restartingAll(); finding != nil {
+		return finding
+	}
 	var chosen *model.Finding
 	for _, container := range e.Pod.Containers {
 		if !e.looping(container) {
@@ -23,6 +26,9 @@ func (e *exam) crashLoop() *model.Finding {
 		finding := &model.Finding{Reason: model.CrashLoop, Container: container.Name, Recovering: isRunning(container) && container.Ready}
 		e.dateLoop(finding, container)
 		e.explainLoop(finding, container)
+		if container.RestartsByRule && !policyRestarts(container) {
+			finding.Variant = cause.RestartRule
+		}
 		if chosen != nil {
 			finding.Since = model.Earliest(finding.Since, chosen.Since)
 			chosen.Since = finding.Since
@@ -32,10 +38,6 @@ func (e *exam) crashLoop() *model.Finding {
 		}
 	}
 	return chosen
-}
-
-func willRestart(container model.Container) bool {
-	return container.RestartPolicy == "Always" || (container.RestartPolicy == "OnFailure" && container.State.ExitCode != 0)
 }
 
 // runLength is zero for a container that could not start, whose start time is in 1970.
@@ -70,6 +72,9 @@ func (e *exam) looping(container model.Container) bool {
 func (e *exam) cutShort(exit model.State) bool {
 	if exit.Finished.IsZero() {
 		return false // the kubelet lost track of the container, which is no crash
+	}
+	if e.endedWithNode(exit) {
+		return false
 	}
 	ready := e.Pod.Condition("Ready")
 	neverReady := ready.Status == "False" && !ready.Since.IsZero() && !ready.Since.After(exit.Started)

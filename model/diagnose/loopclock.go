@@ -62,6 +62,23 @@ func backOffStep(container model.Container) (step int, known bool) {
 	return min(step+restarted, container.Restarts), true
 }
 
+// shortBackOff recognises a kubelet that is set to a shorter back-off than the default. Its pause
+// is then no measure of the loop's age. The signs are a pause that the default never gives,
+// or more restarts than the default allows.
+func (e *exam) shortBackOff(container model.Container) (pause time.Duration, short bool) {
+	pause, err := time.ParseDuration(firstGroup(backOffLength, container.State.Message))
+	if err != nil && !container.State.Started.IsZero() && !container.Last.Finished.IsZero() {
+		pause = container.State.Started.Sub(container.Last.Finished)
+	}
+	unusual := err == nil
+	for step := 1; step <= cappedStep; step++ {
+		unusual = unusual && pause != backOff(step)
+	}
+	// The default allows most when each short loop is followed by a calm period: under one in two minutes.
+	most := cappedStep + int(container.LastExit().Finished.Sub(e.onNodeSince())/(2*time.Minute))
+	return pause, pause > 0 && pause < maxBackOff && (unusual || container.Restarts > most)
+}
+
 // dateLoop sets when the loop began and how many restarts it has seen. The first back-off or kill
 // marks the beginning, but the kubelet reuses one event across episodes, so it counts only
 // when there is no room for a calm period after it.
@@ -75,6 +92,9 @@ func (e *exam) dateLoop(finding *model.Finding, container model.Container) {
 		mostSteps = container.Restarts
 	}
 	earliest := lastFailure.Add(-loopLength(mostSteps, perStep) - calmPeriod)
+	if pause, short := e.shortBackOff(container); short {
+		earliest = model.Earliest(earliest, lastFailure.Add(-time.Duration(container.Restarts)*(pause+perStep)-calmPeriod))
+	}
 	ready := e.Pod.Condition("Ready")
 	if ready.Status == "False" {
 		earliest = model.Earliest(earliest, ready.Since.Add(-clockSlack))

@@ -105,3 +105,10 @@ func withoutImage(message, image string) string {
 	}
 	return strings.NewReplacer(replacements...).Replace(message)
 }
+
+func firstGroup(pattern *regexp.Regexp, message string) string {
+	if groups := pattern.FindStringSubmatch(message); groups != nil {
+		return groups[1]
+	}
+	return ""
+}

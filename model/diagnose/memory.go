@@ -74,7 +74,9 @@ func sameEpisode(previous, finding *model.Finding) bool {
 		return previous.Subject == finding.Subject && previous.Cause == finding.Cause
 	case model.Unschedulable:
 		return queuing(previous) == queuing(finding)
-	case model.Volume, model.Sandbox, model.CrashLoop, model.StartError:
+	case model.Volume:
+		return (previous.Cause == cause.Slow) == (finding.Cause == cause.Slow)
+	case model.Sandbox, model.CrashLoop, model.StartError:
 		return true
 	case model.NodeLost:
 		return finding.Cause == cause.Gone
@@ -107,6 +109,9 @@ func (e *exam) evidenceExpired(previous, finding *model.Finding) bool {
 		return previous.Probable && e.Node == nil && finding.Reason != model.NodeLost && previous.Pod.ResourceVersion == e.Pod.ResourceVersion &&
 			len(e.find(previous.Since, func(event model.Event) bool { return event.Source == "kubelet" })) == 0
 	case model.Volume, model.Sandbox:
+		if previous.Variant == cause.SandboxDying && finding.Reason != model.Sandbox {
+			return !e.progressAt().After(previous.Since) && (finding.Reason == model.Stalled || finding.Reason == model.NotReady)
+		}
 		attached := len(e.find(previous.Since, reasonIs("SuccessfulAttachVolume"))) > 0
 		if finding.Reason == model.Stalled {
 			return e.progressAt().IsZero() && !attached

@@ -52,12 +52,9 @@ func (e *exam) errorIsOutdated(container model.Container) bool {
 		return !sameImage(image, container.Image)
 	}
 	present, former := e.imageEvents(container)
-	names := func(image string) bool {
-		return strings.Contains(message, image+`"`) || strings.Contains(message, image+":")
-	}
-	namesFormer := func(event model.Event) bool { return names(firstGroup(quotedImage, text(event))) }
+	namesFormer := func(event model.Event) bool { return namesImage(message, firstGroup(quotedImage, text(event))) }
 	failures := former.where(isPullFailure)
-	return !names(container.Image) && len(failures) > 0 && (len(failures.where(namesFormer)) > 0 || len(present.where(isPullFailure)) == 0)
+	return !namesImage(message, container.Image) && len(failures) > 0 && (len(failures.where(namesFormer)) > 0 || len(present.where(isPullFailure)) == 0)
 }
 
 // pullEvents returns the container's pull events since its turn came or its image last arrived or changed.

@@ -16,6 +16,9 @@ func (e *exam) notReady() (finding *model.Finding, whyNot string) {
 	if ready.True() {
 		return nil, e.whyHealthy()
 	}
+	if finding := e.outlivedBySidecar(); finding != nil {
+		return finding, ""
+	}
 	completed := false
 	for _, container := range pod.Containers {
 		switch {
@@ -50,6 +53,9 @@ func (e *exam) notReady() (finding *model.Finding, whyNot string) {
 
 func (e *exam) whyHealthy() string {
 	for _, container := range e.Pod.Containers {
+		if isRunning(container) && e.endedWithNode(container.Last) && e.before(container.State.Started.Add(calmPeriod)) {
+			return fmt.Sprintf("it is Ready; container %s restarted with its node %s ago", container.Name, model.Age(e.now.Sub(container.State.Started)))
+		}
 		// A first restart is watched, in case a second makes it a loop.
 		if container.Restarts > 0 && isRunning(container) && e.before(container.State.Started.Add(calmPeriod)) {
 			return fmt.Sprintf("it is Ready; container %s restarted %s ago, but one restart is no loop",

@@ -1,9 +1,8 @@
 package diagnose
 
 import (
-	"regexp"
+	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -26,34 +25,72 @@ func (e *exam) unschedulable() *model.Finding {
 		finding.Cause, finding.Waiting, finding.Queued = cause.Gated, true, true
 		return finding
 	case scheduled.Status == "" && len(failures) == 0:
-		if queued := e.find(pod.Created, reasonIs("Scheduling")); len(queued) > 0 {
-			// YuniKorn announces a pod that it queues, and sets no condition until its turn comes.
-			finding.Cause, finding.Waiting, finding.Queued = cause.Gated, true, true
-			finding.Message = text(queued.newest())
-			return finding
-		}
-		finding.Cause, finding.Waiting = cause.NoScheduler, true
-		finding.Message = "no scheduler has reported on this pod; it asks for " + pod.Scheduler
-		return finding
+		return e.unreported()
 	}
 
 	if finding.Message == "" {
 		finding.Message = text(failures.newest())
 	}
-	finding.Cause = schedulingCause(finding.Message)
+	finding.Cause, finding.Variant = schedulingCause(finding.Message)
 	finding.Since = model.Latest(pod.Created, scheduled.Since)
 	if scheduled.Since.IsZero() || pod.Generation > 1 || pod.Labels["kueue.x-k8s.io/managed"] != "" || e.wasGated(finding.Since) {
 		// Lifting a gate moves no timestamp, and time spent queued is not time spent failing.
 		failures.date(finding, finding.Since, time.Time{})
 	}
-	if finding.Cause == cause.MissingPVC || finding.Cause == cause.UnboundPVC || finding.Cause == cause.VolumeAffinity {
+	if finding.Cause == cause.MissingPVC || finding.Cause == cause.UnboundPVC || finding.Cause == cause.VolumeAffinity ||
+		finding.Variant == cause.ClaimInUse {
 		finding.Subject = firstGroup(claimName, finding.Message)
 		if finding.Subject == "" {
 			finding.Subject = strings.Join(pod.Claims, ",")
 		}
 	}
-	finding.Queued = pod.NominatedNode != "" || e.nodeIsComing()
-	finding.Waiting = finding.Queued
+	if finding.Cause == cause.MissingResourceClaim {
+		finding.Subject = cmp.Or(strings.Join(pod.PendingTemplates, ","), strings.Join(pod.ResourceClaims, ","))
+	}
+	switch {
+	case pod.NominatedNode != "" && isBindingFailure(finding.Message):
+		finding.Variant = cause.Binding // nominated for the binding, and not because room is being made
+	case finding.Cause == cause.Gated || pod.NominatedNode != "" || e.nodeIsComing():
+		finding.Queued, finding.Waiting = true, true
+	case slices.Contains(curedByANode, finding.Cause):
+		if finding.Detail = e.scaleUpRefusal(); finding.Detail != "" {
+			finding.Variant = cause.ScaleUpRefused
+		}
+	}
+	return finding
+}
+
+// unreported explains a pod on which no scheduler has reported. The scheduler is silent
+// while it binds a pod, and about one that it has not yet let into its queue.
+func (e *exam) unreported() *model.Finding {
+	pod := e.Pod
+	finding := &model.Finding{Reason: model.Unschedulable, Since: pod.Created, Waiting: true}
+	queued := e.find(pod.Created, reasonIs("Scheduling"))
+	switch {
+	case len(queued) > 0:
+		// YuniKorn announces a pod that it queues, and sets no condition until its turn comes.
+		finding.Cause, finding.Queued, finding.Message = cause.Gated, true, text(queued.newest())
+	case len(pod.PendingTemplates) > 0:
+		finding.Cause, finding.Subject = cause.MissingResourceClaim, strings.Join(pod.PendingTemplates, ",")
+		finding.Message = "none has been made from template " + finding.Subject
+		if failures := e.find(pod.Created, reasonIs("FailedResourceClaimCreation")); len(failures) > 0 {
+			finding.Message, finding.Waiting = text(failures.newest()), false
+		}
+	case pod.PodGroup != "":
+		finding.Cause, finding.Variant, finding.Queued = cause.Gated, cause.PodGroup, true
+		finding.Message = "pod group " + pod.PodGroup + " is missing, or has too few pods that can be placed"
+	case pod.NominatedNode != "":
+		finding.Cause, finding.Variant, finding.Message = model.Other, cause.Binding, "it waits for a device, or for a scheduler plugin"
+		if len(pod.Claims) > 0 {
+			finding.Cause, finding.Subject = cause.UnboundPVC, strings.Join(pod.Claims, ",")
+			finding.Message = "the scheduler waits for its volumes to be provisioned"
+		}
+	default:
+		finding.Cause, finding.Message = cause.NoScheduler, "no scheduler has reported on this pod; it asks for "+pod.Scheduler
+		if len(pod.ResourceClaims) > 0 {
+			finding.Variant = cause.AwaitsResourceClaim
+		}
+	}
 	return finding
 }
 
@@ -71,76 +108,14 @@ func (e *exam) nodeIsComing() bool {
 	return (latest.Reason == "TriggeredScaleUp" || latest.Reason == "Nominated") && e.before(latest.Last.Add(scaleUpWindow))
 }
 
-// Refusal is one of the scheduler's reasons. Nodes is 0 when it concerns the pod as a whole.
-type Refusal struct {
-	Nodes int
-	Text  string
-}
+// curedByANode lists the causes for which an autoscaler's refusal is news.
+var curedByANode = []model.Cause{cause.InsufficientResources, cause.Taint, cause.Affinity, cause.Topology, cause.Ports, cause.NoNodes}
 
-var (
-	claimName      = regexp.MustCompile(`(?i)persistentvolumeclaims? "([^"]+)"`)
-	refusalsStart  = regexp.MustCompile(`\d+/\d+ nodes are (?:un)?available[:,] `)
-	refusalsEnd    = regexp.MustCompile(`\.?,? (?:no new claims to deallocate|still not schedulable|preemption: )|\. not found$|\.+$`)
-	countedRefusal = regexp.MustCompile(`(?:^|, )(\d+) `)
-)
-
-// Refusals splits the scheduler's "0/5 nodes are available" message; any other gives nothing.
-func Refusals(message string) []Refusal {
-	start := refusalsStart.FindStringIndex(message)
-	if start == nil {
-		return nil
+// scaleUpRefusal is why an autoscaler adds no node, if that is its latest word.
+func (e *exam) scaleUpRefusal() string {
+	latest := e.find(e.Pod.Created, func(event model.Event) bool { return isScaleUp(event) || isKarpenterRefusal(event) }).newest()
+	if latest.Reason == "TriggeredScaleUp" || latest.Reason == "Nominated" || !e.before(latest.Last.Add(scaleUpWindow)) {
+		return ""
 	}
-	list := message[start[1]:]
-	if end := refusalsEnd.FindStringIndex(list); end != nil {
-		list = list[:end[0]]
-	}
-	counts := countedRefusal.FindAllStringSubmatchIndex(list, -1)
-	if len(counts) == 0 || counts[0][0] != 0 {
-		return []Refusal{{Text: list}}
-	}
-	refusals := make([]Refusal, len(counts))
-	for i, count := range counts {
-		end := len(list)
-		if i+1 < len(counts) {
-			end = counts[i+1][0]
-		}
-		nodes, _ := strconv.Atoi(list[count[2]:count[3]]) // the pattern admits only digits
-		refusals[i] = Refusal{Nodes: nodes, Text: list[count[1]:end]}
-	}
-	return refusals
-}
-
-// filterOrder is the order in which the scheduler's filters run. A node reports only the first
-// that it fails, so the latest one in a message is what the best-fitting nodes lack.
-// Unknown wording is taken to come after the filters that merely pick a node pool.
-var filterOrder = []model.Cause{
-	cause.Taint, cause.Affinity, model.Other, cause.Ports, cause.InsufficientResources,
-	cause.VolumeAffinity, cause.UnboundPVC, cause.MissingPVC, cause.Topology, podAffinity,
-}
-
-// podAffinity is reported as Affinity, though its filter runs last.
-const podAffinity model.Cause = "PodAffinity"
-
-func schedulingCause(message string) model.Cause {
-	found := refine(model.Unschedulable, message)
-	if refusals := Refusals(message); len(refusals) > 0 && found != cause.NoNodes {
-		found = filterOrder[0]
-		for _, refusal := range refusals {
-			next := refine(model.Unschedulable, refusal.Text)
-			if slices.Index(filterOrder, next) > slices.Index(filterOrder, found) {
-				found = next
-			}
-		}
-	}
-	if found == podAffinity {
-		return cause.Affinity
-	}
-	return found
-}
-
-func firstGroup(pattern *regexp.Regexp, message string) string {
-	if groups := pattern.FindStringSubmatch(message); groups != nil {
-		return groups[1]
-	}
-	return ""
+	return scaleUpPreamble.ReplaceAllString(text(latest), "")
 }

@@ -34,7 +34,9 @@ func (e *exam) failedSetup() *model.Finding {
 
 	// An unready network stops the pod before its volumes are even looked at.
 	volumesFirst := sandboxes.newest().Reason != "NetworkNotReady" && volumes.newest().Last.After(sandboxes.newest().Last)
-	switch {
+	switch slow := e.changingOwnership(volumes, floor); {
+	case slow != nil && len(sandboxes.where(func(event model.Event) bool { return event.Last.After(slow.Since) })) == 0:
+		return slow
 	case len(volumes) > 0 && (volumesFirst || volumes.newest().Last.Sub(sandboxes.newest().Last) > retryWindow):
 		finding := e.explainBy(model.Volume, volumes, floor)
 		finding.Subject = e.volumeSubject(finding)
@@ -44,7 +46,41 @@ func (e *exam) failedSetup() *model.Finding {
 		finding.Subject = e.Pod.Node
 		return finding
 	}
-	return nil
+	return e.dyingSandbox(floor)
+}
+
+// changingOwnership explains a mount that is under way, unless another volume goes on failing.
+func (e *exam) changingOwnership(failures series, floor time.Time) *model.Finding {
+	reports := e.find(floor, reasonIs("VolumePermissionChangeInProgress"))
+	if len(reports) == 0 || !reports.newest().Last.After(e.progressAt()) {
+		return nil
+	}
+	failures = failures.where(func(event model.Event) bool { return !isVagueMountFailure(event.Message) })
+	meanwhile := failures.where(func(event model.Event) bool { return event.Last.After(reports.began()) })
+	if len(meanwhile) > 0 && (meanwhile.newest().Last.After(reports.newest().Last) || !e.stoppedRecurring(meanwhile, volumeRetry)) {
+		return nil
+	}
+	return &model.Finding{
+		Reason: model.Volume, Cause: cause.Slow, Message: text(reports.newest()),
+		Waiting: len(failures) == 0, // a pod that was listed for an error stays listed
+		Since:   model.Latest(reports.began(), floor), NotRecurring: e.stoppedRecurring(reports, ownershipReports),
+	}
+}
+
+// dyingSandbox explains a sandbox that is replaced again and again, with no error and no container started.
+// One or two replacements are normal after a restart of the node or its runtime.
+func (e *exam) dyingSandbox(floor time.Time) *model.Finding {
+	changes := e.find(floor, reasonIs("SandboxChanged"))
+	if changes.count() < 3 || changes.newest().Last.Sub(floor) < 2*syncRetry.pause || e.anyContainer(e.looping) {
+		return nil
+	}
+	finding := &model.Finding{
+		Reason: model.Sandbox, Cause: model.Other, Variant: cause.SandboxDying, Subject: e.Pod.Node, Message: text(changes.newest()),
+		NotRecurring: e.stoppedRecurring(changes, syncRetry),
+	}
+	// The event may have begun with an earlier sandbox, under which the pod then ran.
+	changes.date(finding, model.Latest(floor, e.Pod.Condition("Ready").Since), time.Time{})
+	return finding
 }
 
 var volumeName = regexp.MustCompile(`volume "([^"]+)"`)
@@ -105,60 +141,4 @@ func (e *exam) volumeSubject(finding *model.Finding) string {
 		return strings.Join(e.Pod.Claims, ",")
 	}
 	return ""
-}
-
-// starting explains a pod that has a container yet to start and no error to show.
-func (e *exam) starting() *model.Finding {
-	for _, container := range e.Pod.Containers {
-		switch {
-		case container.State.Stage == model.Waiting && hasRun(container) && container.State.Reason == "CrashLoopBackOff":
-		case container.State.Stage == model.Waiting || container.State.Stage == "":
-			if finding := e.pulling(container); finding != nil {
-				return finding
-			}
-			if container.Init || !e.anyContainer(func(other model.Container) bool { return e.pulling(other) != nil }) {
-				return e.stalled(container)
-			}
-		case container.Init && isRunning(container) && !e.Pod.Condition("Initialized").True():
-			if !container.Sidecar || (!container.Started && len(e.probeFailures(container, "Startup")) == 0) {
-				return &model.Finding{
-					Reason: model.Init, Cause: cause.Waiting, Container: container.Name, Waiting: true,
-					Since:   container.State.Started,
-					Message: "init container " + container.Name + " is still running",
-				}
-			}
-			if !container.Started {
-				return e.unreadyContainer(container)
-			}
-		case container.Init && container.State.Stage == model.Terminated && container.State.ExitCode != 0:
-			return e.stalled(container)
-		}
-	}
-	return nil
-}
-
-func (e *exam) stalled(container model.Container) *model.Finding {
-	_, floor := e.pullEvents(container)
-	finding := &model.Finding{
-		Reason: model.Stalled, Cause: cause.Unknown, Container: container.Name, Waiting: true,
-		Since:   model.Latest(floor, e.progressAt()),
-		Message: "the container has not started, and nothing says why",
-	}
-	if e.Pod.Started.IsZero() {
-		finding.Message = "the kubelet of " + e.Pod.Node + " has not reported on this pod"
-	}
-	unexplained := e.find(finding.Since, func(event model.Event) bool {
-		return event.Warning && !slices.Contains(noise, event.Reason) &&
-			!isVolumeFailure(event) && !isSandboxFailure(event) && !isPullFailure(event)
-	})
-	if len(unexplained) > 0 {
-		finding.Message = text(unexplained.newest())
-	}
-	return finding
-}
-
-// noise lists warnings that never keep a scheduled pod from starting.
-var noise = []string{
-	"MissingClusterDNS", "DNSConfigForming", "FailedScheduling", "FailedToRetrieveImagePullSecret",
-	"NodeNotReady", "PolicyViolation", "LoggingDisabled", "ProbeWarning",
 }

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -110,7 +111,7 @@ var wording = []struct {
 		"read tcp", "write tcp", "dial udp", "host is down", "http2: * connection lost", "server sent goaway", "stream error: stream id",
 	), unless: phrases{"dial unix"}},
 
-	{reason: model.Config, cause: cause.MissingKey, phrases: phrases{"couldn't find key"}},
+	{reason: model.Config, cause: cause.MissingKey, phrases: phrases{"couldn't find key", "environment variable key * not found in file"}},
 	{reason: model.Config, cause: cause.MissingConfigMap, phrases: phrases{`configmap "" not found`, `configmaps "" not found`}},
 	{reason: model.Config, cause: cause.MissingSecret, phrases: phrases{`secret "" not found`, `secrets "" not found`}},
 	{reason: model.Config, cause: cause.RunAsNonRoot, phrases: phrases{"runasnonroot", "breaks non-root policy"}},
@@ -125,7 +126,7 @@ var wording = []struct {
 		"already attached to * could not be attached to", "cannot be attached to * already attached to",
 		"volumeinuse", "resource_in_use_by_another_resource",
 		"disk resource * is already being used by", "rbd image * is still being used",
-		"already exclusively attached", "attached to wrong", "volume is already used by pod", "already attached * detach it first",
+		"already exclusively attached", "attached to wrong", "volume is already used by", "already attached * detach it first",
 	)},
 	{reason: model.Volume, cause: cause.MissingKey, phrases: phrases{"references non-existent"}},
 	{reason: model.Volume, cause: cause.MissingConfigMap, phrases: phrases{`configmap "" not found`, `configmaps "" not found`}},
@@ -176,6 +177,11 @@ var wording = []struct {
 		`persistentvolumeclaim "" not found`, `persistentvolumeclaims "" not found`, `persistentvolumeclaim "" is being deleted`,
 		"to create the persistentvolumeclaim",
 	}},
+	{reason: model.Unschedulable, cause: cause.MissingResourceClaim, phrases: phrases{
+		`resourceclaim.resource.k8s.io "" not found`, `resourceclaim "" not found`, `resourceclaim "" is being deleted`,
+		"could not find resourceclaim", "resourceclaim not created yet", "to create the resourceclaim",
+	}},
+	{reason: model.Unschedulable, cause: claimInUse, phrases: phrases{"readwriteoncepod access mode"}},
 	{reason: model.Unschedulable, cause: cause.UnboundPVC, phrases: phrases{
 		"unbound immediate persistentvolumeclaims", "unbound persistentvolumeclaims", "binding volumes:",
 		"didn't find available persistent volumes", "did not have enough free storage", "bound to non-existent",
@@ -196,6 +202,10 @@ var wording = []struct {
 	}},
 	{reason: model.Unschedulable, cause: cause.Taint, phrases: phrases{
 		"untolerated taint", "had taint", "had taints", "node(s) were unschedulable", "node(s) were not ready",
+	}},
+	{reason: model.Unschedulable, cause: cause.Gated, phrases: phrases{
+		"pod group is not ready", "waiting for mincount pods", "mincount * cannot be satisfied", "mincount * is not yet satisfied",
+		"pod group * to appear in scheduling queue", "pod group * to meet quorum", "cannot find enough sibling pods",
 	}},
 
 	{reason: model.StartError, cause: cause.Command, phrases: phrases{"no command specified"}},
@@ -242,4 +252,37 @@ func isWaitForDetach(event model.Event) bool {
 
 func isTimeout(message string) bool {
 	return saysAny(strings.ToLower(message), phrases{"deadline exceeded", "deadlineexceeded", "timed out", "timeout"})
+}
+
+// What tells the variants of a cause apart.
+var (
+	// A pod's memory limit also caps the tmpfs that holds its token and its Secrets.
+	memoryShortage = phrases{
+		"no space left on device", "cannot allocate memory", "oom-killed", "memory limit", "memory.max", "memory.limit_in_bytes",
+		"minimum memory", "signal: killed", "final child's pid", "init-p", "init pipe",
+	}
+	// A runtime that does not know image volumes sees a mount with no host path.
+	mountWithoutSource = phrases{`failed to mkdir ""`, "mount.hostpath is empty"}
+	runtimeFaults      = phrases{
+		"failed to reserve container name", "error reserving ctr name", "name is reserved", "deadline exceeded", "ttrpc: closed",
+		"failed to start shim", "unavailable desc", "cannot connect to the docker daemon", "no space left on device",
+		"input/output error", "failed to prepare extraction snapshot", "parent snapshot * does not exist",
+	}
+	envFileKey = phrases{"not found in file"}
+
+	// helperWords, in a container's name or its image's, mark one that only serves the others.
+	helperWords = []string{
+		"sidecar", "proxy", "proxyv2", "envoy", "daprd", "exporter", "fluentd", "fluent", "fluentbit", "filebeat", "promtail",
+		"otc", "otel", "opentelemetry", "dind", "argoexec", "wait", "tunnel", "logger", "shipper", "pgbouncer", "vault",
+	}
+
+	scaleUpPreamble = regexp.MustCompile(`^(?:pod didn't trigger scale-up(?: \([^)]*\))?: |Failed to schedule pod, )`)
+)
+
+func isKarpenterRefusal(event model.Event) bool {
+	return event.Reason == "FailedScheduling" && strings.HasPrefix(text(event), "Failed to schedule pod, ")
+}
+
+func isBindingFailure(message string) bool {
+	return saysAny(strings.ToLower(message), phrases{"prebind plugin", "bind plugin", "binding volumes:"})
 }

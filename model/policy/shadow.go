@@ -19,12 +19,13 @@ type diagnosis struct {
 // shadowed warns when earlier rules, alone or together, take every pod that the rule matches.
 // It warns only where that is certain.
 func shadowed(rule *Rule, earlier []Rule) []string {
-	left := rule.Match.diagnoses()
+	// A rule is not worth keeping for opt-in causes that it does not name.
+	left := slices.DeleteFunc(rule.Match.diagnoses(), func(d diagnosis) bool { return d.optIn() && !rule.Match.names(d) })
 	var takers []string
 	for i := 0; i < len(earlier) && len(left) > 0; i++ {
 		other, before := &earlier[i], len(left)
 		if other.Match.covers(&rule.Match) {
-			left = slices.DeleteFunc(left, other.Match.admits)
+			left = slices.DeleteFunc(left, func(d diagnosis) bool { return other.Match.admits(d) && !other.spares(d, "") })
 		}
 		if len(left) < before {
 			takers = append(takers, fmt.Sprintf("%q (line %d)", other.Name, other.Line))

@@ -39,7 +39,7 @@ func (v Verdict) Halfway() time.Time { return v.Start.Add(v.Deadline.Sub(v.Start
 func (p *Policy) Judge(finding *model.Finding) Verdict {
 	verdict := Verdict{}
 	for i := range p.Rules {
-		if p.Rules[i].Match.Miss(finding) == "" {
+		if p.Rules[i].Miss(finding) == "" {
 			verdict.Rule = &p.Rules[i]
 			break
 		}

@@ -21,10 +21,10 @@ type Match struct {
 func Matches(p *policy.Policy, item *board.Item) []Match {
 	matches, decided := make([]Match, len(p.Rules)), ""
 	for i, rule := range p.Rules {
-		match := Match{Rule: rule.Name, Matches: rule.Match.Miss(item.Finding) == ""}
+		match := Match{Rule: rule.Name, Matches: rule.Miss(item.Finding) == ""}
 		switch {
 		case !match.Matches:
-			match.Why = rule.Match.Explain(item.Finding)
+			match.Why = rule.Explain(item.Finding)
 		case decided == "":
 			decided, match.Decides, match.Why = rule.Name, true, "matches, and decides"
 		default:

@@ -81,7 +81,7 @@ func (p Preview) ruleLines(rule Rule) []model.Line {
 }
 
 func (p Preview) whyUnused(rule *policy.Rule) string {
-	matching := slices.IndexFunc(p.Board.Items, func(item *board.Item) bool { return rule.Match.Miss(item.Finding) == "" })
+	matching := slices.IndexFunc(p.Board.Items, func(item *board.Item) bool { return rule.Miss(item.Finding) == "" })
 	if matching >= 0 {
 		return "matches nothing that an earlier rule, such as " + p.Board.Items[matching].Verdict.Rule.Name + ", has not taken"
 	}

@@ -2,6 +2,7 @@ package trim
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,15 +35,17 @@ func isSidecar(init *corev1.Container) bool {
 
 func container(spec *corev1.Container, statuses []corev1.ContainerStatus, policy corev1.RestartPolicy) model.Container {
 	trimmed := model.Container{
-		Name: spec.Name, Image: word(spec.Image), RestartPolicy: string(policy),
+		Name: spec.Name, Image: word(spec.Image), RestartPolicy: string(policy), MemoryLimit: memoryLimit(&spec.Resources),
 		PostStart:      spec.Lifecycle != nil && spec.Lifecycle.PostStart != nil,
 		ReadinessProbe: spec.ReadinessProbe != nil, StartupProbe: spec.StartupProbe != nil,
 	}
 	if spec.RestartPolicy != nil {
 		trimmed.RestartPolicy = string(*spec.RestartPolicy)
 	}
-	if limit, set := spec.Resources.Limits[corev1.ResourceMemory]; set {
-		trimmed.MemoryLimit = limit.String()
+	if probe := spec.StartupProbe; probe != nil {
+		// A dump written by hand may lack the API's defaults.
+		failing := int64(cmp.Or(probe.PeriodSeconds, 10)) * int64(cmp.Or(probe.FailureThreshold, 3))
+		trimmed.StartupAllowance = seconds(new(int64(probe.InitialDelaySeconds)+failing), 0)
 	}
 	for _, probe := range []*corev1.Probe{spec.StartupProbe, spec.ReadinessProbe} {
 		if probe != nil {
@@ -55,7 +58,29 @@ func container(spec *corev1.Container, statuses []corev1.ContainerStatus, policy
 			trimmed.Restarts, trimmed.State, trimmed.Last = int(status.RestartCount), state(status.State), state(status.LastTerminationState)
 		}
 	}
+	if exit := trimmed.LastExit(); exit.Stage == model.Terminated {
+		trimmed.RestartsByRule = slices.ContainsFunc(spec.RestartPolicyRules, func(rule corev1.ContainerRestartRule) bool {
+			return matchesExit(rule.ExitCodes, exit.ExitCode)
+		})
+	}
 	return trimmed
+}
+
+// matchesExit needs no look at the rule's action, as each one restarts the container.
+func matchesExit(codes *corev1.ContainerRestartRuleOnExitCodes, exitCode int) bool {
+	if codes == nil {
+		return false
+	}
+	listed := slices.ContainsFunc(codes.Values, func(code int32) bool { return int(code) == exitCode })
+	return (codes.Operator == corev1.ContainerRestartRuleOnExitCodesOpIn && listed) ||
+		(codes.Operator == corev1.ContainerRestartRuleOnExitCodesOpNotIn && !listed)
+}
+
+func memoryLimit(requirements *corev1.ResourceRequirements) string {
+	if limit, set := requirements.Limits[corev1.ResourceMemory]; set {
+		return limit.String()
+	}
+	return ""
 }
 
 func state(state corev1.ContainerState) model.State {

@@ -3,6 +3,7 @@ package trim
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -75,6 +76,18 @@ func Pod(pod *corev1.Pod) *model.Pod {
 	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
 		trimmed.Owner = model.Owner{APIVersion: owner.APIVersion, Kind: owner.Kind, Name: owner.Name, UID: string(owner.UID)}
 	}
+	if spec.Resources != nil {
+		trimmed.MemoryLimit = memoryLimit(spec.Resources)
+	}
+	if group := spec.SchedulingGroup; group != nil && group.PodGroupName != nil {
+		trimmed.PodGroup = word(*group.PodGroupName)
+	}
+	for _, volume := range spec.Volumes {
+		if volume.Image != nil {
+			trimmed.ImageVolumes = append(trimmed.ImageVolumes, word(volume.Image.Reference))
+		}
+	}
+	trimmed.ResourceClaims, trimmed.PendingTemplates = resourceClaims(pod)
 	for _, gate := range spec.SchedulingGates {
 		trimmed.Gates = append(trimmed.Gates, gate.Name)
 	}
@@ -116,4 +129,16 @@ func claims(pod *corev1.Pod) []string {
 		}
 	}
 	return names
+}
+
+func resourceClaims(pod *corev1.Pod) (named, pendingTemplates []string) {
+	for _, claim := range pod.Spec.ResourceClaims {
+		made := slices.ContainsFunc(pod.Status.ResourceClaimStatuses, func(status corev1.PodResourceClaimStatus) bool { return status.Name == claim.Name })
+		if claim.ResourceClaimName != nil {
+			named = append(named, word(*claim.ResourceClaimName))
+		} else if claim.ResourceClaimTemplateName != nil && !made {
+			pendingTemplates = append(pendingTemplates, word(*claim.ResourceClaimTemplateName))
+		}
+	}
+	return named, pendingTemplates
 }

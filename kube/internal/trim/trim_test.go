@@ -56,6 +56,23 @@ spec:
 	}
 }
 
+func TestRestartRulesAndPendingClaims(t *testing.T) {
+	pod := Pod(parse[corev1.Pod](t, `
+metadata: {name: a}
+spec:
+  resourceClaims: [{name: a, resourceClaimName: shared}, {name: b, resourceClaimTemplateName: made}, {name: c, resourceClaimTemplateName: typo}]
+  containers:
+  - {name: in, restartPolicyRules: [{action: Restart, exitCodes: {operator: In, values: [42]}}]}
+  - {name: not-in, restartPolicyRules: [{action: Restart, exitCodes: {operator: NotIn, values: [0]}}], startupProbe: {initialDelaySeconds: 5}}
+status:
+  resourceClaimStatuses: [{name: b, resourceClaimName: a-b-x}]
+  containerStatuses: [{name: in, state: {terminated: {exitCode: 1}}}, {name: not-in, lastState: {terminated: {exitCode: 1}}}]`))
+	got := []any{pod.ResourceClaims, pod.PendingTemplates, pod.Containers[0].RestartsByRule, pod.Containers[1].RestartsByRule, pod.Containers[1].StartupAllowance}
+	if diff := cmp.Diff([]any{[]string{"shared"}, []string{"typo"}, false, true, 35 * time.Second}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestEventOfTheNewRecorder(t *testing.T) {
 	event := Event(parse[corev1.Event](t, `
 metadata: {name: e, namespace: b}

@@ -105,3 +105,8 @@
     - {reason: Unhealthy, message: "Startup probe failed: cat: /tmp/started: No such file or directory\n", container: app, count: 60, first: 29m, last: 2m30s}
     - {reason: Killing, message: "Container app failed startup probe, will be restarted", container: app, count: 10, first: 28m, last: 2m30s, normal: true}
     - {reason: BackOff, message: "Back-off restarting failed container app in pod liveness-tester_prod(12187a43-0bca-4cca-a122-599157261891)", container: app, count: 40, first: 18m, last: 1m}
+- name: exits-255-by-itself
+  want: "CrashLoop/Exit"
+  phase: Running
+  containers:
+    - {name: app, started: true, restarts: 6, last: {stage: terminated, reason: Error, exitCode: 255, started: 4m, finished: 3m}, state: {stage: running, started: 10s}}

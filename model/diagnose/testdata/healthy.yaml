@@ -197,17 +197,6 @@
   events:
     - {reason: Killing, message: "Stopping container app", container: app, first: 10s, last: 10s, normal: true}
     - {reason: FailedPreStopHook, message: "PreStopHook failed", container: app, first: 9s, last: 9s}
-- name: job-with-mesh
-  want: none
-  age: 5h
-  phase: Running
-  restartPolicy: OnFailure
-  conditions:
-    - {type: Ready, status: "False", reason: ContainersNotReady, message: "containers with unready status: [app]", since: 4h}
-    - {type: ContainersReady, status: "False", reason: ContainersNotReady, message: "containers with unready status: [app]", since: 4h}
-  containers:
-    - {name: app, state: {stage: terminated, reason: Completed, exitCode: 0, started: 4h59m, finished: 4h}}
-    - {name: istio-proxy, ready: true, started: true, probes: [readiness], state: {stage: running, started: 4h59m}}
 - name: done-on-gone-node
   want: none
   age: 3h
@@ -262,3 +251,27 @@
     - {name: app, ready: true, started: true, probes: [startup, readiness], state: {stage: running, started: 29m}}
   events:
     - {reason: Unhealthy, message: "Startup probe failed: HTTP probe failed with statuscode: 503", container: app, count: 160, first: 28m, last: 2m10s}
+- name: one-of-two-workers-done
+  want: none
+  phase: Running
+  restartPolicy: Never
+  containers:
+    - {name: shard-a, state: {stage: terminated, reason: Completed, exitCode: 0, started: 29m, finished: 20m}}
+    - {name: shard-b, ready: true, started: true, state: {stage: running, started: 29m}}
+    - {name: istio-proxy, ready: true, started: true, state: {stage: running, started: 29m}}
+- name: sidecar-is-finishing
+  want: none
+  phase: Running
+  restartPolicy: Never
+  containers:
+    - {name: app, state: {stage: terminated, reason: Completed, exitCode: 0, started: 29m, finished: 20s}}
+    - {name: log-shipper, ready: true, started: true, state: {stage: running, started: 29m}}
+- name: quick-reboots
+  want: none
+  phase: Running
+  conditions:
+    - {type: Ready, status: "True", since: 2m}
+  containers:
+    - {name: app, ready: true, started: true, restarts: 3, last: {stage: terminated, reason: Unknown, exitCode: 255, started: 9m, finished: 3m}, state: {stage: running, started: 2m}}
+  events:
+    - {reason: SandboxChanged, message: "Pod sandbox changed, it will be killed and re-created.", first: 2m30s, last: 2m30s, normal: true}

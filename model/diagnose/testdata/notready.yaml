@@ -76,3 +76,21 @@
     - {name: app, ready: true, started: true, probes: [readiness], state: {stage: running, started: 69h}}
   events:
     - {reason: NodeNotReady, message: "Node is not ready", first: 35m, last: 35m}
+- name: job-with-mesh
+  want: "NotReady/Sidecar"
+  age: 5h
+  phase: Running
+  restartPolicy: OnFailure
+  conditions:
+    - {type: Ready, status: "False", reason: ContainersNotReady, message: "containers with unready status: [app]", since: 4h}
+    - {type: ContainersReady, status: "False", reason: ContainersNotReady, message: "containers with unready status: [app]", since: 4h}
+  containers:
+    - {name: app, state: {stage: terminated, reason: Completed, exitCode: 0, started: 4h59m, finished: 4h}}
+    - {name: istio-proxy, ready: true, started: true, probes: [readiness], state: {stage: running, started: 4h59m}}
+- name: job-with-sql-proxy
+  want: "NotReady/Sidecar"
+  phase: Running
+  restartPolicy: OnFailure
+  containers:
+    - {name: db, image: "registry.example.com/connectors/cloud-sql-proxy:2", ready: true, started: true, state: {stage: running, started: 29m}}
+    - {name: migrate, state: {stage: terminated, reason: Completed, exitCode: 0, started: 29m, finished: 20m}}

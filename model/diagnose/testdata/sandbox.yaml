@@ -54,3 +54,7 @@
   want: "Sandbox/Other"
   events:
     - {reason: FailedCreatePodSandBox, message: "Failed to create pod sandbox: failed to construct FQDN from pod hostname and cluster domain, FQDN long-fqdn.ingest-headless-service-for-reporting.prod.svc.cluster.local is too long (64 characters is the max, 70 characters requested)", count: 105, first: 27m, last: 2m}
+- name: sandbox-keeps-dying
+  want: "Sandbox/Other"
+  events:
+    - {reason: SandboxChanged, message: "Pod sandbox changed, it will be killed and re-created.", count: 120, first: 29m, last: 20s, normal: true}

@@ -83,7 +83,7 @@
   events:
     - {reason: PolicyViolation, message: "policy require-limits/check-limits fail: validation error: CPU and memory limits are required. rule check-limits failed at path /spec/containers/0/resources/limits/", count: 3, first: 29m, last: 40s}
 - name: mpi-gang
-  want: "Unschedulable/Other"
+  want: "Unschedulable/Gated"
   node: none
   conditions:
     - {type: PodScheduled, status: "False", reason: Unschedulable, message: "4/4 tasks in gang unschedulable: pod group is not ready, 4 Pending, 4 minAvailable; Pending: 4 Undetermined"}
@@ -189,3 +189,18 @@
     - {type: PodScheduled, status: "False", reason: SchedulerError, message: "Post \"https://gpu-extender.example.com/filter\": dial tcp 192.0.2.31:443: connect: connection refused"}
   events:
     - {reason: FailedScheduling, message: "Post \"https://gpu-extender.example.com/filter\": dial tcp 192.0.2.31:443: connect: connection refused", count: 6, first: 29m, last: 4m}
+- name: no-resource-claim
+  want: "Unschedulable/MissingResourceClaim"
+  node: none
+  conditions:
+    - {type: PodScheduled, status: "False", reason: Unschedulable, message: "0/3 nodes are available: could not find ResourceClaim \"shop/gpu\"."}
+- name: gang-too-small
+  want: "Unschedulable/Gated"
+  node: none
+  conditions:
+    - {type: PodScheduled, status: "False", reason: Unschedulable, message: "minCount (4) cannot be satisfied: 0 scheduled, 2 remaining"}
+- name: node-lacks-feature
+  want: "Unschedulable/Other"
+  node: none
+  conditions:
+    - {type: PodScheduled, status: "False", reason: Unschedulable, message: "0/3 nodes are available: 1 node(s) had untolerated taint(s), 2 node(s) didn't match Pod's required features."}

@@ -101,3 +101,8 @@
   want: "Volume/Other|MountFailed"
   events:
     - {reason: FailedMount, message: "Unable to attach or mount volumes: unmounted volumes=[data], unattached volumes=[], failed to process volumes=[data]: error processing PVC prod/data-claim: PVC is being deleted", count: 21, first: 29m, last: 90s}
+- name: many-files
+  want: "Volume/Slow"
+  events:
+    - {reason: VolumePermissionChangeInProgress, message: "Setting volume ownership for /var/lib/kubelet/pods/u/volumes/data, processed 90210 files.", count: 20, first: 21m, last: 30s}
+    - {reason: FailedMount, message: "Unable to attach or mount volumes: unmounted volumes=[data], unattached volumes=[data]: timed out waiting for the condition", count: 9, first: 19m, last: 10s}

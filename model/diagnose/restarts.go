@@ -1,0 +1,53 @@
+package diagnose
+
+import (
+	"time"
+
+	"github.com/unstick-k8s/unstick/internal/cause"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+// willRestart reports whether the kubelet runs the container again after its latest exit.
+func willRestart(container model.Container) bool {
+	return container.RestartsByRule || policyRestarts(container)
+}
+
+func policyRestarts(container model.Container) bool {
+	return container.RestartPolicy == "Always" || (container.RestartPolicy == "OnFailure" && container.LastExit().ExitCode != 0)
+}
+
+// restartingAll explains a loop of the rule RestartAllContainers. The kubelet removes the containers
+// with no back-off and no record of their exits, so the only measure is how long a run lasts on average.
+func (e *exam) restartingAll() *model.Finding {
+	for _, container := range e.Pod.Containers {
+		if container.Last.Reason != "RestartingAllContainers" || container.Restarts < 2 || container.State.Stage == model.Terminated {
+			continue
+		}
+		latest := model.Latest(container.State.Started, e.Pod.Condition("AllContainersRestarting").Since)
+		if latest.IsZero() || latest.Sub(e.onNodeSince())/time.Duration(container.Restarts) >= calmPeriod || !e.before(latest.Add(calmPeriod)) {
+			continue
+		}
+		return &model.Finding{
+			Reason: model.CrashLoop, Cause: cause.Exit, Variant: cause.RestartAll, Container: container.Name, Message: container.Last.Message,
+			Since: model.Latest(e.onNodeSince(), e.memory.HealthyAt), Estimated: true,
+			Attempts: container.Restarts, LastAttempt: latest, Recovering: e.Pod.Condition("Ready").True(),
+		}
+	}
+	return nil
+}
+
+// endedWithNode recognises the exit that a runtime records for a container that it finds dead after
+// a restart of the node. The code alone proves nothing, as any program may exit with 255.
+func (e *exam) endedWithNode(exit model.State) bool {
+	if exit.ExitCode != 255 {
+		return false
+	}
+	if e.Node != nil && e.Node.Ready.True() {
+		// The runtime dates the exit when it comes up, a little before the node is Ready.
+		if gap := e.Node.Ready.Since.Sub(exit.Finished); gap > -time.Minute && gap < maxBackOff && e.Node.Ready.Since.After(exit.Started) {
+			return true
+		}
+	}
+	// A quick restart leaves the node Ready, but always needs a new sandbox.
+	return exit.Reason == "Unknown" && len(e.find(exit.Finished, reasonIs("SandboxChanged"))) > 0
+}

@@ -1,0 +1,79 @@
+package diagnose
+
+import (
+	"slices"
+
+	"github.com/unstick-k8s/unstick/internal/cause"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+// starting explains a pod that has a container yet to start and no error to show.
+func (e *exam) starting() *model.Finding {
+	for _, container := range e.Pod.Containers {
+		switch {
+		case container.State.Stage == model.Waiting && hasRun(container) && container.State.Reason == "CrashLoopBackOff":
+		case container.State.Stage == model.Waiting || container.State.Stage == "":
+			if finding := e.pulling(container); finding != nil {
+				return finding
+			}
+			if finding := e.pullingVolume(container); finding != nil {
+				return finding
+			}
+			if container.Init || !e.anyContainer(func(other model.Container) bool { return e.pulling(other) != nil }) {
+				return e.stalled(container)
+			}
+		case container.Init && isRunning(container) && !e.Pod.Condition("Initialized").True():
+			if !container.Sidecar || (!container.Started && len(e.probeFailures(container, "Startup")) == 0) {
+				return runningInit(container)
+			}
+			if !container.Started {
+				return e.unreadyContainer(container)
+			}
+		case container.Init && container.State.Stage == model.Terminated && container.State.ExitCode != 0:
+			return e.stalled(container)
+		}
+	}
+	return nil
+}
+
+func runningInit(container model.Container) *model.Finding {
+	finding := &model.Finding{
+		Reason: model.Init, Cause: cause.Waiting, Container: container.Name, Waiting: true,
+		Since:   container.State.Started,
+		Message: "init container " + container.Name + " is still running",
+	}
+	if container.Sidecar && container.StartupProbe {
+		finding.Variant = cause.SidecarStartup
+	}
+	return finding
+}
+
+func (e *exam) stalled(container model.Container) *model.Finding {
+	_, floor := e.pullEvents(container)
+	finding := &model.Finding{
+		Reason: model.Stalled, Cause: cause.Unknown, Container: container.Name, Waiting: true,
+		Since:   model.Latest(floor, e.progressAt()),
+		Message: "the container has not started, and nothing says why",
+	}
+	if e.Pod.Started.IsZero() {
+		finding.Message = "the kubelet of " + e.Pod.Node + " has not reported on this pod"
+	}
+	unexplained := e.find(finding.Since, func(event model.Event) bool {
+		return event.Warning && !slices.Contains(noise, event.Reason) &&
+			!isVolumeFailure(event) && !isSandboxFailure(event) && !isPullFailure(event)
+	})
+	if len(unexplained) > 0 {
+		finding.Message = text(unexplained.newest())
+	}
+	if unexplained.newest().Reason == "FailedPrepareDynamicResources" {
+		finding.Variant = cause.DynamicResources
+	}
+	return finding
+}
+
+// noise lists warnings that never keep a scheduled pod from starting.
+var noise = []string{
+	"MissingClusterDNS", "DNSConfigForming", "FailedScheduling", "FailedToRetrieveImagePullSecret",
+	"NodeNotReady", "PolicyViolation", "LoggingDisabled", "ProbeWarning", "FailedResourceClaimCreation",
+	"VolumePermissionChangeInProgress", "ResizeDeferred", "ResizeInfeasible",
+}

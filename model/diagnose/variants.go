@@ -1,0 +1,44 @@
+package diagnose
+
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/unstick-k8s/unstick/internal/cause"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+// narrow sets the variant of a finding whose message shows that the cause's usual advice would mislead.
+func (e *exam) narrow(finding *model.Finding) {
+	if finding.Variant != "" {
+		return
+	}
+	message := strings.ToLower(finding.Message)
+	startFails := finding.Reason == model.StartError && finding.Cause == model.Other
+	setupFails := startFails || finding.Reason == model.Volume || finding.Reason == model.Sandbox
+	switch {
+	case setupFails && saysAny(message, memoryShortage) && e.tinyMemoryLimit() != "":
+		finding.Variant, finding.Detail = cause.TinyMemoryLimit, e.tinyMemoryLimit()
+	case startFails && len(e.Pod.ImageVolumes) > 0 && saysAny(message, mountWithoutSource):
+		finding.Variant = cause.ImageVolumeUnsupported
+	case startFails && saysAny(message, runtimeFaults):
+		finding.Variant = cause.RuntimeFault
+	case finding.Reason == model.Config && finding.Cause == cause.MissingKey && saysAny(message, envFileKey):
+		finding.Variant = cause.EnvFile
+	}
+}
+
+// tinyMemoryLimit is a limit that can only be a mistake in its unit, such as 128m for 128Mi.
+func (e *exam) tinyMemoryLimit() string {
+	limits := []string{e.Pod.MemoryLimit}
+	for _, container := range e.Pod.Containers {
+		limits = append(limits, container.MemoryLimit)
+	}
+	for _, limit := range limits {
+		if bytes, err := resource.ParseQuantity(limit); err == nil && bytes.Sign() > 0 && bytes.CmpInt64(1<<20) < 0 {
+			return limit
+		}
+	}
+	return ""
+}

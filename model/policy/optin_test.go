@@ -1,0 +1,46 @@
+package policy
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/unstick-k8s/unstick/internal/cause"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+func TestADestructiveRuleMustNameAnOptInCause(t *testing.T) {
+	sidecar := model.Finding{Reason: model.NotReady, Cause: cause.Sidecar}
+	slowMount := model.Finding{Reason: model.Volume, Cause: cause.Slow}
+	provider := model.Finding{Reason: model.Rejected, Cause: model.Other, Variant: cause.ProviderFailed}
+	for _, c := range []struct {
+		finding    model.Finding
+		rule, want string
+	}{
+		{sidecar, "action: fail, match: {reasons: NotReady}", "causes: to fail this pod, a rule must name Sidecar"},
+		{sidecar, "action: fail, match: {causes: Sidecar}", "matches"},
+		{sidecar, "action: annotate", "matches"},
+		{sidecar, "action: fail, match: {reasons: Volume}", "reasons: NotReady is not among [Volume]"},
+		{slowMount, "action: fail, match: {causes: Slow}", "causes: to fail this pod, a rule must name Slow for Volume alone"},
+		{slowMount, "action: fail, match: {reasons: [ImagePull, Volume], causes: [Slow, MountFailed]}", "causes: to fail this pod, a rule must name Slow for Volume alone"},
+		{slowMount, "action: fail, match: {reasons: Volume, causes: Slow}", "matches"},
+		{model.Finding{Reason: model.ImagePull, Cause: cause.Slow}, "action: fail, match: {causes: Slow}", "matches"},
+		{provider, "action: delete, match: {reasons: Rejected}", "causes: to delete this pod, a rule must name Other"},
+		{provider, "action: delete, match: {causes: Other}", "matches"},
+	} {
+		c.finding.Pod, c.finding.Since = &model.Pod{}, since
+		policy := parsed(t, withRules("name: a, after: 1m, "+c.rule, "name: next, action: none"))
+		why, decider := policy.Rules[0].Explain(&c.finding), policy.Judge(&c.finding).Rule.Name
+		if why != c.want || (decider == "a") != (why == "matches") {
+			t.Errorf("%s: got %q, and rule %s decides", c.rule, why, decider)
+		}
+	}
+}
+
+func TestAWideDestructiveRuleShadowsNoOptInCause(t *testing.T) {
+	for second, shadowed := range map[string]bool{"causes: Sidecar": false, "causes: ReadinessProbe": true, "reasons: NotReady": true} {
+		warnings := parsed(t, withRules("name: a, after: 1m, action: fail, match: {reasons: NotReady}", "name: b, after: 1m, action: fail, match: {"+second+"}")).Warnings()
+		if strings.Contains(strings.Join(warnings, ""), "shadowed") != shadowed {
+			t.Errorf("%s: %q", second, warnings)
+		}
+	}
+}

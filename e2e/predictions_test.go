@@ -71,13 +71,13 @@ func TestJobDoesNotCountAnUntrackedPod(t *testing.T) {
 }
 
 // A pod that is bound to the lost node never starts, and is stuck there like one that ran.
-const onLostNode = `nodeName: node-2, tolerations: [{operator: Exists}], terminationGracePeriodSeconds: 1, containers: [{name: app, image: $IMAGE}]`
+const boundToLostNode = `nodeName: node-2, tolerations: [{operator: Exists}], terminationGracePeriodSeconds: 1, containers: [{name: app, image: $IMAGE}]`
 
 func TestJobsOnALostNodeWaitForTheirPods(t *testing.T) {
 	t.Parallel()
 	needLostNode(t)
 	s := newSpace(t)
-	s.apply(job("waits", "podReplacementPolicy: Failed", onLostNode), job("ends", "", onLostNode), job("paused", "", onLostNode))
+	s.apply(job("waits", "podReplacementPolicy: Failed", boundToLostNode), job("ends", "", boundToLostNode), job("paused", "", boundToLostNode))
 	pod := func(app string) string { return s.awaitStuck(app, "NodeLost", 1)[0].Name }
 
 	waits := pod("waits")

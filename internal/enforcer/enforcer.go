@@ -68,21 +68,22 @@ type Enforcer struct {
 	workers sync.WaitGroup
 	// enforcing is set while it leads, has its ledger, and has a rule to enforce.
 	enforcing atomic.Bool
-	// unanswered is set when a request for the Lease has failed since the last pass.
-	unanswered atomic.Bool
-	// blind is set while its view has been stale for too long to lead.
-	blind atomic.Bool
+	// leaseRequestFailed is set when a request for the Lease has failed since the last pass.
+	leaseRequestFailed atomic.Bool
+	// staleTooLong is set while its view has been stale for too long to lead.
+	staleTooLong atomic.Bool
 
 	board *board.Board
 	view  view
-	pods  map[string]*sighting
-	// term is nil unless it leads. leaseless says why it cannot, as of refusedAt, and stood that it once could.
-	term      *term
-	leaseless error
-	refusedAt time.Time
-	stood     bool
-	// rehearsed is what the rules that are not enforced would have spent.
-	rehearsed brakes.Ledger
+	pods  map[string]*podObservation
+	// term is nil unless this replica leads.
+	term *term
+	// leaseErr is why it cannot have the Lease, as last seen at refusedAt. That is fatal unless leaseWorked before.
+	leaseErr    error
+	refusedAt   time.Time
+	leaseWorked bool
+	// simulated is what the rules that are not enforced would have spent.
+	simulated brakes.Ledger
 	work      work
 }
 
@@ -90,22 +91,22 @@ type Enforcer struct {
 func New(source Source, cluster Cluster, options Options) *Enforcer {
 	return &Enforcer{
 		Options: options, source: source, cluster: cluster, metrics: newMetrics(),
-		reports: make(chan func()), pods: map[string]*sighting{}, work: newWork(),
+		reports: make(chan func()), pods: map[string]*podObservation{}, work: newWork(),
 	}
 }
 
 // Run enforces until ctx ends. It then finishes the writes under way, and gives up the Lease.
 func (e *Enforcer) Run(ctx context.Context) error {
-	life, end := context.WithCancel(context.WithoutCancel(ctx))
+	runCtx, end := context.WithCancel(context.WithoutCancel(ctx))
 	defer e.workers.Wait()
 	defer end()
-	e.workers.Go(func() { e.follow(life) })
+	e.workers.Go(func() { e.followBoards(runCtx) })
 	if e.source.Status().ReadOnly {
-		e.leaseless = kube.ErrReadOnly
+		e.leaseErr = kube.ErrReadOnly
 	} else {
-		e.workers.Go(func() { e.campaign(life) })
+		e.workers.Go(func() { e.campaign(runCtx) })
 	}
-	defer e.windDown(life)
+	defer e.shutDown(runCtx)
 	e.refusedAt = time.Now()
 
 	for wake := time.After(0); ; {
@@ -116,15 +117,15 @@ func (e *Enforcer) Run(ctx context.Context) error {
 			report()
 		case <-wake:
 		}
-		// Gathering the news for a moment spares passes, and lets one write of the ledger serve many actions.
+		// Batching the reports for a moment saves passes, and lets one write of the ledger serve many actions.
 		e.takeReports(time.After(shortestPause), func() bool { return false })
 		if e.board == nil {
 			continue
 		}
-		if e.expireRefusal(); e.leaseless != nil && !e.stood && len(e.enforcedRules()) > 0 {
-			return e.leaseless
+		if e.expireRefusal(); e.leaseErr != nil && !e.leaseWorked && len(e.enforcedRules()) > 0 {
+			return e.leaseErr
 		}
-		wake = time.After(min(e.pass(life).Sub(e.source.Now()), longestPause))
+		wake = time.After(min(e.pass(runCtx).Sub(e.source.Now()), longestPause))
 	}
 }
 
@@ -139,30 +140,30 @@ func (e *Enforcer) takeReports(until <-chan time.Time, enough func() bool) {
 	}
 }
 
-func (e *Enforcer) windDown(life context.Context) {
-	e.Log.InfoContext(life, "stopping")
+func (e *Enforcer) shutDown(runCtx context.Context) {
+	e.Log.InfoContext(runCtx, "stopping")
 	idle := func() bool { return e.work.running == 0 }
 	e.takeReports(time.After(shutdownGrace), idle)
 	e.work.interrupt()
 	e.takeReports(nil, idle)
 }
 
-// report has the loop run do, unless the enforcer ends first.
-func (e *Enforcer) report(life context.Context, do func()) {
+// report hands a function to the loop, unless the enforcer ends first.
+func (e *Enforcer) report(runCtx context.Context, do func()) {
 	select {
 	case e.reports <- do:
-	case <-life.Done():
+	case <-runCtx.Done():
 	}
 }
 
-func (e *Enforcer) follow(life context.Context) {
+func (e *Enforcer) followBoards(runCtx context.Context) {
 	var previous *board.Board
 	for {
-		next, err := e.source.Next(life, previous)
+		next, err := e.source.Next(runCtx, previous)
 		if err != nil {
 			return
 		}
-		e.report(life, func() { e.setBoard(next) })
+		e.report(runCtx, func() { e.setBoard(next) })
 		previous = next
 	}
 }
@@ -170,7 +171,7 @@ func (e *Enforcer) follow(life context.Context) {
 func (e *Enforcer) setBoard(next *board.Board) {
 	previous := e.board
 	e.board = next
-	e.noteView(next.Status)
+	e.updateView(next.Status)
 	if previous == nil || previous.Policy != next.Policy {
 		e.work.interrupt() // what was begun under the old policy goes no further
 		e.Log.Info("policy in force", "policy", next.Status.PolicyName, "sha256", e.source.PolicySHA256(), "enforced", e.enforcedRules())

@@ -41,8 +41,8 @@ type snapshot struct {
 	status board.Status
 	held   map[[2]string]int
 	leader bool
-	// stateless is set while the leader cannot store its ledger.
-	stateless bool
+	// stateUnsaved is set while the leader cannot store its ledger.
+	stateUnsaved bool
 	// now is the API server's time, and taken the local one.
 	now, taken time.Time
 }
@@ -140,7 +140,7 @@ func (e *Enforcer) Handler() http.Handler {
 		switch {
 		case !latest.status.Current():
 			return fmt.Sprint("the view is ", latest.status.State)
-		case latest.stateless:
+		case latest.stateUnsaved:
 			return "the state cannot be stored"
 		}
 		return ""

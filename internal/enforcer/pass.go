@@ -11,27 +11,27 @@ import (
 	"github.com/unstick-k8s/unstick/model/plan"
 )
 
-// pass is one look at the board.
+// pass is one reconciliation of the whole board.
 type pass struct {
 	*Enforcer
 	now time.Time
-	// wake is when the next is needed.
+	// wake is when the next pass is needed.
 	wake  time.Time
 	holds map[string]brakes.Hold
 }
 
-// pass does all that is due, and returns when more may be.
-func (e *Enforcer) pass(life context.Context) time.Time {
+// pass does all that is due, and returns the time of the next pass.
+func (e *Enforcer) pass(runCtx context.Context) time.Time {
 	status := e.source.Status() // the board's may be a moment old
 	if status.Current() && !e.board.Status.Current() {
 		status = e.board.Status
 	}
-	e.noteView(status)
-	e.noteUnanswered()
-	e.yieldIfBlind(e.source.Now())
-	leads := e.mayAct(life, e.source.Now())
+	e.updateView(status)
+	e.checkLeaseRequests()
+	e.resignIfStale(e.source.Now())
+	leads := e.mayAct(runCtx, e.source.Now())
 	if leads {
-		leads = e.launch(life)
+		leads = e.executePrepared(runCtx)
 	}
 	if e.work.prepared = nil; leads {
 		e.term.problem = nil
@@ -40,29 +40,30 @@ func (e *Enforcer) pass(life context.Context) time.Time {
 
 	now := e.source.Now()
 	p := &pass{Enforcer: e, now: now, wake: now.Add(longestPause), holds: map[string]brakes.Hold{}}
-	speaks := e.term != nil || e.leaseless != nil || e.blind.Load()
+	logsDecisions := e.term != nil || e.leaseErr != nil || e.staleTooLong.Load()
 	if e.view.current {
-		e.noteSightings(now)
-		if speaks {
-			p.rehearse()
+		e.observePods(now)
+		if logsDecisions {
+			p.simulateUnenforced()
 		}
 		if leads {
-			p.enforce(life)
-			p.warn(life)
+			p.enforce(runCtx)
+			p.warn(runCtx)
 		}
 	}
 	var held map[[2]string]int
-	if speaks {
-		held = p.accountForHolds(leads)
+	if logsDecisions {
+		held = p.reportHolds(leads)
 	}
 	e.metrics.publish(snapshot{
 		board: e.board, status: status, held: held, leader: e.term != nil, now: now,
-		stateless: e.term != nil && e.term.problem != nil,
+		stateUnsaved: e.term != nil && e.term.problem != nil,
 	})
 	return p.wake
 }
 
-// decide asks the brakes about the items that pass the test, less those due that the enforcer doubts.
+// decide returns the items to act on now: those that pass the test, and that neither holdReason nor a brake holds.
+// It records the holds, and when to look again.
 func (p *pass) decide(ledger brakes.Ledger, test func(*board.Item) bool) []*board.Item {
 	decision := brakes.Decide(p.board, ledger, p.now, func(item *board.Item) bool {
 		if !test(item) {
@@ -72,7 +73,7 @@ func (p *pass) decide(ledger brakes.Ledger, test func(*board.Item) bool) []*boar
 			p.wake = model.Earliest(p.wake, item.Verdict.Deadline)
 			return !p.owns(item.Pod) && (p.enabled(item.Action) || !p.enforces(item.Verdict.Rule))
 		}
-		code, why, until := p.doubt(item, p.now)
+		code, why, until := p.holdReason(item, p.now)
 		if code != "" {
 			p.holds[item.Pod.UID], p.wake = brakes.Hold{Code: code, Why: why}, model.Earliest(p.wake, until)
 		}
@@ -83,28 +84,28 @@ func (p *pass) decide(ledger brakes.Ledger, test func(*board.Item) bool) []*boar
 	return decision.Go
 }
 
-// rehearse logs, once for each pod, what the rules that are not enforced would do.
-func (p *pass) rehearse() {
+// simulateUnenforced logs, once for each pod, what the rules that are not enforced would do.
+func (p *pass) simulateUnenforced() {
 	var names []string
 	for _, rule := range p.board.Policy.Rules {
 		names = append(names, rule.Name)
 	}
-	p.rehearsed, _ = p.rehearsed.Enforcing(names, p.now)
+	p.simulated, _ = p.simulated.Enforcing(names, p.now)
 	var plans []plan.Plan
-	for _, item := range p.decide(p.rehearsed, func(item *board.Item) bool {
-		return !p.enforces(item.Verdict.Rule) && p.pods[item.Pod.UID].rehearsed != item.Verdict.Rule.Name
+	for _, item := range p.decide(p.simulated, func(item *board.Item) bool {
+		return !p.enforces(item.Verdict.Rule) && p.pods[item.Pod.UID].simulated != item.Verdict.Rule.Name
 	}) {
-		p.pods[item.Pod.UID].rehearsed = item.Verdict.Rule.Name
-		p.Log.Info("would act", about(item)...)
+		p.pods[item.Pod.UID].simulated = item.Verdict.Rule.Name
+		p.Log.Info("would act", logFields(item)...)
 		plans = append(plans, plan.Make(item.Request(), item.Situation(p.now)))
 	}
 	if len(plans) > 0 {
-		p.rehearsed = p.rehearsed.Spend(p.now, plans...)
+		p.simulated = p.simulated.Spend(p.now, plans...)
 	}
 }
 
-// accountForHolds counts the overdue pods by rule and hold, and logs each hold when it begins.
-func (p *pass) accountForHolds(leads bool) map[[2]string]int {
+// reportHolds counts the overdue pods by rule and hold, and logs each hold when it begins.
+func (p *pass) reportHolds(leads bool) map[[2]string]int {
 	counts := map[[2]string]int{}
 	for _, item := range p.board.Items {
 		if item.Verdict.Deadline.IsZero() || item.Verdict.Deadline.After(p.now) || item.Held == "Done" {
@@ -123,16 +124,16 @@ func (p *pass) accountForHolds(leads bool) map[[2]string]int {
 			continue
 		}
 		counts[[2]string{item.Verdict.Rule.Name, hold.Code}]++
-		if seen := p.pods[item.Pod.UID]; seen != nil && seen.logged != hold.Code && worthALine(hold.Code) {
+		if seen := p.pods[item.Pod.UID]; seen != nil && seen.logged != hold.Code && worthLogging(hold.Code) {
 			seen.logged = hold.Code
-			p.Log.Info("held", append(about(item), "held", hold.Code, "why", hold.Why)...)
+			p.Log.Info("held", append(logFields(item), "held", hold.Code, "why", hold.Why)...)
 		}
 	}
 	return counts
 }
 
-// worthALine leaves out the holds that pass by themselves in a moment, or that one line tells for all pods.
-func worthALine(code string) bool {
+// worthLogging leaves out the holds that pass by themselves in a moment, or that one line tells for all pods.
+func worthLogging(code string) bool {
 	switch code {
 	case heldSettling, heldNoState, brakes.Underway, "Recovering":
 		return false
@@ -140,8 +141,8 @@ func worthALine(code string) bool {
 	return true
 }
 
-// about names an item in a log line, in the words of the journal's entries.
-func about(item *board.Item) []any {
+// logFields names an item in a log line, in the words of the journal's entries.
+func logFields(item *board.Item) []any {
 	return []any{
 		"rule", item.Verdict.Rule.Name, "action", item.Action, "pod", item.Pod.Ref,
 		"reason", item.Reason, "cause", item.Cause, "deadline", item.Verdict.Deadline,

@@ -15,13 +15,13 @@ const (
 	stateRetry = 2 * time.Second
 	// refusalLife is longer than the pause between two requests for the Lease.
 	refusalLife = 10 * time.Second
-	// longestBlindLead outlasts a list of the largest clusters.
-	longestBlindLead = 30 * time.Second
+	// maxStaleLead outlasts a list of the largest clusters.
+	maxStaleLead = 30 * time.Second
 )
 
-var errDeposed = errors.New("another replica has taken over the state")
+var errTakenOver = errors.New("another replica has taken over the state")
 
-// term is one spell as the leader. A Lease alone lets two leaders overlap, so a term begins by
+// term is one period as the leader. A Lease alone lets two leaders overlap, so a term begins by
 // writing its name into the state: the old leader's next write then fails, and it acts on nothing
 // that it has not stored.
 type term struct {
@@ -30,48 +30,50 @@ type term struct {
 
 	state  kube.State
 	ledger brakes.Ledger
-	// claimed is set once the state has had this leader's name, and loaded while ledger is the stored one.
-	claimed, loaded bool
-	problem         error
-	retryAt         time.Time
+	// claimed is set once this leader has written its name into the state.
+	claimed bool
+	// loaded is set while ledger is the same as the stored one.
+	loaded  bool
+	problem error
+	retryAt time.Time
 }
 
-func (e *Enforcer) campaign(life context.Context) {
-	e.cluster.Campaign(life, kube.Candidate{
-		Namespace: e.Namespace, Identity: e.Identity, Mandate: e.mandate, Blind: e.blind.Load,
+func (e *Enforcer) campaign(runCtx context.Context) {
+	e.cluster.Campaign(runCtx, kube.Candidate{
+		Namespace: e.Namespace, Identity: e.Identity, Mandate: e.mandate, Blind: e.staleTooLong.Load,
 		Refused: func(err error) {
-			e.report(life, func() {
-				if e.leaseless == nil {
+			e.report(runCtx, func() {
+				if e.leaseErr == nil {
 					e.Log.Error("cannot lead", "error", err.Error())
 				}
-				e.leaseless, e.refusedAt = err, time.Now()
+				e.leaseErr, e.refusedAt = err, time.Now()
 			})
 		},
-		Unanswered: func() { e.unanswered.Store(true) },
+		Unanswered: func() { e.leaseRequestFailed.Store(true) },
 		Lead: func(ctx context.Context) {
 			ctx, resign := context.WithCancel(ctx)
 			defer resign()
-			e.report(life, func() {
-				e.term, e.leaseless, e.stood = &term{lost: ctx.Done(), resign: resign}, nil, true
+			e.report(runCtx, func() {
+				e.term, e.leaseErr, e.leaseWorked = &term{lost: ctx.Done(), resign: resign}, nil, true
 				e.Log.Info("leading", "identity", e.Identity)
 			})
 			<-ctx.Done()
-			e.report(life, e.endTerm)
+			e.report(runCtx, e.endTerm)
 		},
 	})
 }
 
 // expireRefusal forgets a refusal that is not repeated: a server that is starting refuses everything for a moment.
 func (e *Enforcer) expireRefusal() {
-	if !errors.Is(e.leaseless, kube.ErrReadOnly) && time.Since(e.refusedAt) > refusalLife {
-		e.leaseless, e.stood = nil, true
+	if !errors.Is(e.leaseErr, kube.ErrReadOnly) && time.Since(e.refusedAt) > refusalLife {
+		e.leaseErr, e.leaseWorked = nil, true
 	}
 }
 
-// yieldIfBlind lets another replica try: the fault may be this one's alone, and the Lease would not show it.
-func (e *Enforcer) yieldIfBlind(now time.Time) {
-	blind := !e.view.current && now.Sub(e.view.staleSince) > longestBlindLead
-	if e.blind.Store(blind); blind && e.term != nil {
+// resignIfStale lets another replica try: the fault may be this one's alone, and the Lease would not show it.
+func (e *Enforcer) resignIfStale(now time.Time) {
+	staleTooLong := !e.view.current && now.Sub(e.view.staleSince) > maxStaleLead
+	if e.staleTooLong.Store(staleTooLong); staleTooLong && e.term != nil {
 		e.term.resign()
 	}
 }
@@ -84,7 +86,7 @@ func (e *Enforcer) endTerm() {
 }
 
 // mayAct reports whether the enforcer leads and has the stored ledger, which it loads if need be.
-func (e *Enforcer) mayAct(life context.Context, now time.Time) bool {
+func (e *Enforcer) mayAct(runCtx context.Context, now time.Time) bool {
 	t := e.term
 	if t == nil || t.over() {
 		return false
@@ -92,11 +94,11 @@ func (e *Enforcer) mayAct(life context.Context, now time.Time) bool {
 	if now.Before(t.retryAt) || !e.view.current {
 		return t.loaded
 	}
-	if !t.loaded && !e.settle(e.load(life)) {
+	if !t.loaded && !e.checkStateRequest(e.load(runCtx)) {
 		return false
 	}
 	if ledger, changed := t.ledger.Enforcing(e.enforcedRules(), now); changed || !t.claimed || t.state.Version == "" {
-		return e.store(life, ledger)
+		return e.store(runCtx, ledger)
 	}
 	return true
 }
@@ -110,15 +112,15 @@ func (t *term) over() bool {
 	}
 }
 
-func (e *Enforcer) load(life context.Context) error {
+func (e *Enforcer) load(runCtx context.Context) error {
 	t := e.term
-	state, err := e.cluster.ReadState(life, e.Namespace)
+	state, err := e.cluster.ReadState(runCtx, e.Namespace)
 	switch {
 	case err != nil:
 		return err
 	case t.claimed && state.Leader != "" && state.Leader != e.Identity:
 		t.resign()
-		return errDeposed
+		return errTakenOver
 	case len(state.Ledger) > 0:
 		if err := json.Unmarshal(state.Ledger, &t.ledger); err != nil {
 			return fmt.Errorf("ConfigMap %s/%s: %w; delete it to start with nothing spent", e.Namespace, kube.StateConfigMap, err)
@@ -129,22 +131,22 @@ func (e *Enforcer) load(life context.Context) error {
 }
 
 // store reports whether the ledger is now the stored one.
-func (e *Enforcer) store(life context.Context, ledger brakes.Ledger) bool {
+func (e *Enforcer) store(runCtx context.Context, ledger brakes.Ledger) bool {
 	t := e.term
 	state := t.state
 	state.Leader = e.Identity
 	var err error
 	if state.Ledger, err = json.Marshal(ledger); err == nil {
-		state.Version, err = e.cluster.WriteState(life, e.Namespace, state)
+		state.Version, err = e.cluster.WriteState(runCtx, e.Namespace, state)
 	}
 	if err == nil {
 		t.state, t.ledger, t.claimed = state, ledger, true
 	}
-	return e.settle(err)
+	return e.checkStateRequest(err)
 }
 
-// settle takes the result of a read or a write of the state. After a failure, what is stored is unknown.
-func (e *Enforcer) settle(err error) bool {
+// checkStateRequest reports whether a read or a write of the state succeeded. After a failure the state is read again.
+func (e *Enforcer) checkStateRequest(err error) bool {
 	t := e.term
 	if err == nil {
 		return true

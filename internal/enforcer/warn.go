@@ -18,8 +18,8 @@ const (
 )
 
 // warn leaves one Event on each pod that is halfway to its deadline.
-func (p *pass) warn(life context.Context) {
-	if p.view.doubtful {
+func (p *pass) warn(runCtx context.Context) {
+	if p.view.afterOutage {
 		return
 	}
 	for _, item := range p.board.Items {
@@ -28,11 +28,11 @@ func (p *pass) warn(life context.Context) {
 			continue
 		}
 		p.pods[pod.UID].warned, p.work.warning[pod.Namespace] = item.Verdict.Rule.Name, true
-		p.spawn(life, func(epoch context.Context) func() {
-			if err := p.cluster.Record(epoch, pod, warningReason, warning(item), false); err != nil {
-				p.Log.Warn("could not warn", append(about(item), "error", err.Error())...)
+		p.spawn(runCtx, func(workCtx context.Context) func() {
+			if err := p.cluster.Record(workCtx, pod, warningReason, warning(item), false); err != nil {
+				p.Log.Warn("could not warn", append(logFields(item), "error", err.Error())...)
 			} else {
-				p.Log.Info("warned", about(item)...)
+				p.Log.Info("warned", logFields(item)...)
 			}
 			return func() { delete(p.work.warning, pod.Namespace) }
 		})

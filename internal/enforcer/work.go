@@ -22,9 +22,9 @@ const (
 
 // work is the requests under way. An action goes from reading to prepared, and is then stored and executed.
 type work struct {
-	// epoch ends when the reasons for what was begun may no longer hold.
-	epoch  context.Context
-	cancel context.CancelFunc
+	// workCtx is canceled when the policy changes, the view goes stale or the term ends.
+	workCtx context.Context
+	cancel  context.CancelFunc
 	// running counts the goroutines that have yet to report.
 	running int
 
@@ -38,30 +38,30 @@ type work struct {
 }
 
 type prepared struct {
-	item  *board.Item
-	plan  plan.Plan
-	epoch context.Context
+	item    *board.Item
+	plan    plan.Plan
+	workCtx context.Context
 }
 
 func newWork() work {
 	w := work{reading: map[string]plan.Plan{}, busy: map[string]bool{}, warning: map[string]bool{}}
-	w.epoch, w.cancel = context.WithCancel(context.Background())
+	w.workCtx, w.cancel = context.WithCancel(context.Background())
 	return w
 }
 
 // interrupt begins no further write of any action under way.
 func (w *work) interrupt() {
 	w.cancel()
-	w.epoch, w.cancel = context.WithCancel(context.Background())
+	w.workCtx, w.cancel = context.WithCancel(context.Background())
 }
 
-// spawn runs slow off the loop, and then what it returns on the loop.
-func (e *Enforcer) spawn(life context.Context, slow func(epoch context.Context) (then func())) {
-	epoch := e.work.epoch
+// spawn runs slow in a goroutine. The loop then runs the function that slow returns.
+func (e *Enforcer) spawn(runCtx context.Context, slow func(workCtx context.Context) (then func())) {
+	workCtx := e.work.workCtx
 	e.work.running++
 	e.workers.Go(func() {
-		then := slow(epoch)
-		e.report(life, func() {
+		then := slow(workCtx)
+		e.report(runCtx, func() {
 			e.work.running--
 			then()
 		})
@@ -77,7 +77,7 @@ func target(item *board.Item) string {
 }
 
 // enforce starts a fresh read of each pod that the brakes let go.
-func (p *pass) enforce(life context.Context) {
+func (p *pass) enforce(runCtx context.Context) {
 	w, ledger := &p.work, p.term.ledger
 	reads := map[string]int{}
 	if len(w.reading) > 0 {
@@ -93,21 +93,21 @@ func (p *pass) enforce(life context.Context) {
 		}
 		reads[pod.Namespace]++
 		w.reading[pod.UID], w.busy[target(item)] = plan.Make(item.Request(), item.Situation(p.now)), true
-		p.spawn(life, func(epoch context.Context) func() {
-			fresh := p.source.Prepare(epoch, []model.Ref{pod.Ref}, item.Request(), nil)[0]
+		p.spawn(runCtx, func(workCtx context.Context) func() {
+			fresh := p.source.Prepare(workCtx, []model.Ref{pod.Ref}, item.Request(), nil)[0]
 			return func() {
 				delete(w.reading, pod.UID)
 				delete(w.busy, target(item))
-				w.prepared = append(w.prepared, prepared{item, fresh, epoch})
+				w.prepared = append(w.prepared, prepared{item, fresh, workCtx})
 			}
 		})
 	}
 }
 
-// launch stores what the fresh plans will spend, and only then executes them. It reports whether it could.
-func (e *Enforcer) launch(life context.Context) bool {
+// executePrepared stores what the fresh plans will spend, and only then executes them. It reports whether it could.
+func (e *Enforcer) executePrepared(runCtx context.Context) bool {
 	now, policy := e.source.Now(), e.source.PolicySHA256()
-	runnable := slices.DeleteFunc(e.work.prepared, func(next prepared) bool { return next.epoch.Err() != nil || e.refused(next, now) })
+	runnable := slices.DeleteFunc(e.work.prepared, func(next prepared) bool { return next.workCtx.Err() != nil || e.refusedByFreshRead(next, now) })
 	if len(runnable) == 0 {
 		return true
 	}
@@ -115,24 +115,24 @@ func (e *Enforcer) launch(life context.Context) bool {
 	for i, next := range runnable {
 		plans[i] = next.plan
 	}
-	if !e.store(life, e.term.ledger.Spend(now, plans...)) {
+	if !e.store(runCtx, e.term.ledger.Spend(now, plans...)) {
 		return false
 	}
 	if e.term.over() || e.source.PolicySHA256() != policy {
-		return true // the loop took no news while it stored
+		return true // either may have changed during the write
 	}
 	for _, next := range runnable {
 		e.work.busy[target(next.item)] = true
-		e.spawn(life, func(epoch context.Context) func() {
-			e.source.Execute(epoch, []plan.Plan{next.plan}, func(outcome plan.Outcome) { e.ended(next.item, outcome) })
+		e.spawn(runCtx, func(workCtx context.Context) func() {
+			e.source.Execute(workCtx, []plan.Plan{next.plan}, func(outcome plan.Outcome) { e.logOutcome(next.item, outcome) })
 			return func() { delete(e.work.busy, target(next.item)) }
 		})
 	}
 	return true
 }
 
-// refused reports whether the fresh read stands in the way, and if so puts the pod off.
-func (e *Enforcer) refused(next prepared, now time.Time) bool {
+// refusedByFreshRead reports whether the fresh read forbids the action, and if so backs off from the pod.
+func (e *Enforcer) refusedByFreshRead(next prepared, now time.Time) bool {
 	fresh, seen := &next.plan, e.pods[next.item.Pod.UID]
 	switch {
 	case seen == nil:
@@ -155,8 +155,8 @@ func (e *Enforcer) refused(next prepared, now time.Time) bool {
 	return true
 }
 
-// ended runs off the loop.
-func (e *Enforcer) ended(item *board.Item, outcome plan.Outcome) {
+// logOutcome runs off the loop.
+func (e *Enforcer) logOutcome(item *board.Item, outcome plan.Outcome) {
 	e.metrics.actions.WithLabelValues(item.Verdict.Rule.Name, string(outcome.Action), string(outcome.State)).Inc()
 	acted := *item
 	acted.Action = outcome.Action
@@ -164,5 +164,5 @@ func (e *Enforcer) ended(item *board.Item, outcome plan.Outcome) {
 	if outcome.State == plan.Failed {
 		log = e.Log.Error
 	}
-	log("action ended", append(about(&acted), "outcome", outcome.State, "detail", outcome.Detail)...)
+	log("action ended", append(logFields(&acted), "outcome", outcome.State, "detail", outcome.Detail)...)
 }

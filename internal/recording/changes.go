@@ -47,7 +47,7 @@ func (r *recordedPod) updateEvents(events []model.Event, change *backtest.Change
 		if event.Source == model.Component {
 			continue // no evidence, and it may quote a note
 		}
-		event.First, event.Last = writable(event.First), writable(event.Last)
+		event.First, event.Last = clampYear(event.First), clampYear(event.Last)
 		r.events[event.Name] = event
 		old, known := before[event.Name]
 		delete(before, event.Name)
@@ -67,8 +67,8 @@ func (r *recordedPod) updateEvents(events []model.Event, change *backtest.Change
 	slices.Sort(change.Expired)
 }
 
-// writable bounds a time to the years that JSON has. Anyone who may create an Event chooses its times.
-func writable(moment time.Time) time.Time {
+// clampYear bounds a time to the years that JSON has. Anyone who may create an Event chooses its times.
+func clampYear(moment time.Time) time.Time {
 	if last := time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC); moment.After(last) {
 		return last
 	}

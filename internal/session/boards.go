@@ -15,11 +15,11 @@ import (
 
 const (
 	shortestPause = 50 * time.Millisecond
-	// Making a board takes at most one part in this many of the time, however fast updates come.
+	// The pause after making a board is this many times as long as making it took, which caps its share of the CPU.
 	pauseFactor = 5
 )
 
-func (s *Session) keepPublishing(ctx context.Context) {
+func (s *Session) publishLoop(ctx context.Context) {
 	defer utilruntime.HandleCrash()
 	for tick := time.Tick(time.Second); ; {
 		select {
@@ -37,17 +37,17 @@ func (s *Session) keepPublishing(ctx context.Context) {
 	}
 }
 
-// publish makes a new board only if it would read differently.
+// publish makes a new board only if something on it has changed.
 func (s *Session) publish() {
-	made, status := s.feed.Board(s.Now())
+	feedBoard, status := s.feed.Board(s.Now())
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	status = s.dress(status)
-	if s.latest != nil && made == s.made && s.enforcer.Mandate == s.shownMandate && sameStatus(s.latest.Status, status) {
+	status = s.decorateStatus(status)
+	if s.latest != nil && feedBoard == s.feedBoard && s.enforcer.Mandate == s.shownMandate && sameStatus(s.latest.Status, status) {
 		return
 	}
-	next := *made
-	next.Status, s.made, s.latest = status, made, &next
+	next := *feedBoard
+	next.Status, s.feedBoard, s.latest = status, feedBoard, &next
 	if s.shownMandate = s.enforcer.Mandate; status.Enforced {
 		next.Items = s.withEnforcerHolds(&next)
 	}
@@ -55,7 +55,7 @@ func (s *Session) publish() {
 	s.published = make(chan struct{})
 }
 
-// sameStatus ignores the time at which a current view was current: that is now.
+// sameStatus ignores CurrentAt while the view is current, since it then changes at every call.
 func sameStatus(a, b board.Status) bool {
 	if a.Current() {
 		a.CurrentAt = b.CurrentAt
@@ -63,8 +63,8 @@ func sameStatus(a, b board.Status) bool {
 	return reflect.DeepEqual(a, b)
 }
 
-// dress adds what the feed does not know. The lock is held.
-func (s *Session) dress(status board.Status) board.Status {
+// decorateStatus adds the session's source, filter, policy and enforcer to the feed's status. The lock is held.
+func (s *Session) decorateStatus(status board.Status) board.Status {
 	status.Source, status.ReadOnly = s.Context, s.options.ReadOnly
 	status.Filter = s.options.Filter.String()
 	if selector := s.options.Scope.Selector; selector != "" {
@@ -87,7 +87,7 @@ func (s *Session) Status() board.Status {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.dress(status)
+	return s.decorateStatus(status)
 }
 
 // Next waits for a board other than previous, which is nil at first. Boards in between are skipped.

@@ -61,15 +61,15 @@ func (e enforcerView) covers(status board.Status, policySHA256 string) (enforced
 	return true, ""
 }
 
-// ledgerPatience is short, as a preview can do without.
-const ledgerPatience = 3 * time.Second
+// ledgerTimeout is short, as a preview can do without.
+const ledgerTimeout = 3 * time.Second
 
 // Spent is the ledger of the cluster's enforcer; an empty one if there is none, or it cannot be read.
 func (s *Session) Spent(ctx context.Context) (ledger brakes.Ledger, err error) {
 	if s.client == nil || s.options.EnforcerNamespace == "" {
 		return ledger, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, ledgerPatience)
+	ctx, cancel := context.WithTimeout(ctx, ledgerTimeout)
 	defer cancel()
 	state, err := s.client.ReadState(ctx, s.options.EnforcerNamespace)
 	if err == nil && len(state.Ledger) > 0 {
@@ -86,7 +86,7 @@ func (s *Session) followLedger(ctx context.Context, found kube.Enforcer) {
 	if ledger, err := s.Spent(ctx); err == nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.ledger, s.made = ledger, nil // the next board is made anew
+		s.ledger, s.feedBoard = ledger, nil // forces a new board
 	}
 }
 

@@ -83,7 +83,7 @@ func (s *Session) Inspect(ctx context.Context, pod model.Ref) (board.Inspection,
 	return board.Inspection{Facts: facts, Related: related, Assessment: assessment}, nil
 }
 
-// inOutage takes from the board what one pod cannot tell: that none of its fellow replicas is ready.
+// inOutage asks the board whether the pod's workload has no ready replica, which one pod cannot tell.
 func (s *Session) inOutage(uid string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -29,11 +29,11 @@ type policyState struct {
 	problem string
 	// piped marks a file that could be read only once.
 	piped bool
-	// refused is the last version that did not parse.
-	refused refusedPolicy
+	// broken is the last version that did not parse.
+	broken brokenPolicy
 }
 
-type refusedPolicy struct {
+type brokenPolicy struct {
 	path string
 	text []byte
 	err  error
@@ -41,11 +41,11 @@ type refusedPolicy struct {
 
 // parse spares a broken file from being parsed again at every poll.
 func (p *policyState) parse(path string, text []byte) (parsed *policy.Policy, err error) {
-	if p.refused.path == path && bytes.Equal(p.refused.text, text) {
-		return nil, p.refused.err
+	if p.broken.path == path && bytes.Equal(p.broken.text, text) {
+		return nil, p.broken.err
 	}
 	if parsed, err = policy.Parse(path, text); err != nil {
-		p.refused = refusedPolicy{path, text, err}
+		p.broken = brokenPolicy{path, text, err}
 	}
 	return parsed, err
 }

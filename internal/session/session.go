@@ -87,15 +87,15 @@ type Session struct {
 	// shownMandate is the one that the latest board was published under.
 	shownMandate kube.Mandate
 	ledger       brakes.Ledger
-	// latest is made, with the status as it was when it was published.
-	latest, made *board.Board
+	// latest is the published board: feedBoard, with the session's status and the enforcer's holds added.
+	latest, feedBoard *board.Board
 	// published is closed, and replaced, when latest changes.
 	published chan struct{}
 }
 
 // Open connects, and starts to watch. It does not wait for the first list; ctx bounds only the opening.
 func Open(ctx context.Context, options Options) (*Session, error) {
-	life, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	runCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	s := &Session{options: options, cancel: cancel, published: make(chan struct{})}
 	s.Actor = &act.Actor{
 		Journal: options.Journal, Context: options.Context, Hubs: options.Hubs, Wait: options.Wait,
@@ -110,22 +110,22 @@ func Open(ctx context.Context, options Options) (*Session, error) {
 	} else if len(options.Files) > 0 {
 		open = s.openFiles
 	}
-	if err := open(ctx, life); err != nil {
+	if err := open(ctx, runCtx); err != nil {
 		s.Close()
 		return nil, err
 	}
 	s.Reader = s.reader
 	if s.feed != nil {
 		s.publish()
-		go s.keepPublishing(life)
-		go s.followPolicy(life)
+		go s.publishLoop(runCtx)
+		go s.followPolicy(runCtx)
 	}
 	return s, nil
 }
 
 func (s *Session) newStore() *board.Store { return board.NewStore(s.judge(), s.options.Filter) }
 
-func (s *Session) openCluster(ctx, life context.Context) (err error) {
+func (s *Session) openCluster(ctx, runCtx context.Context) (err error) {
 	options := s.options
 	if options.PolicyFile != "" {
 		if err := s.loadPolicy(ctx); err != nil { // a mistake in it should not wait for a login
@@ -143,7 +143,7 @@ func (s *Session) openCluster(ctx, life context.Context) (err error) {
 	if err := s.loadPolicy(ctx); err != nil || options.Unwatched {
 		return err
 	}
-	s.feed = s.client.Watch(life, options.Scope, s.newStore())
+	s.feed = s.client.Watch(runCtx, options.Scope, s.newStore())
 	return nil
 }
 
@@ -176,7 +176,7 @@ func (s *Session) openFiles(ctx, _ context.Context) error {
 	return err
 }
 
-func (s *Session) openDemo(ctx, life context.Context) error {
+func (s *Session) openDemo(ctx, runCtx context.Context) error {
 	if err := s.loadPolicy(ctx); err != nil {
 		return err
 	}
@@ -187,7 +187,7 @@ func (s *Session) openDemo(ctx, life context.Context) error {
 	s.reader, s.Writer, s.Journal, s.Hubs, s.Context = playground, playground, &journal.Memory{}, nil, "demo"
 	s.Actor.Now = func() time.Time { return time.Now().UTC() }
 	s.feed, err = playground.Feed(s.options.Scope, s.newStore())
-	go every(life, time.Minute, func() { playground.KeepCrashing(time.Minute) })
+	go every(runCtx, time.Minute, func() { playground.KeepCrashing(time.Minute) })
 	return err
 }
 

@@ -33,10 +33,10 @@ func routine(reason string) bool {
 
 // SetEvent adds or updates an event about a pod, which need not have arrived yet.
 func (s *Store) SetEvent(event model.Event) {
-	if _, settled := s.settled[event.About]; settled && routine(event.Reason) {
+	if _, healthy := s.summaries[event.About]; healthy && routine(event.Reason) {
 		return
 	}
-	entry := s.watched[event.About]
+	entry := s.tracked[event.About]
 	if entry != nil && entry.pod.Namespace != event.Namespace {
 		return
 	}
@@ -97,11 +97,11 @@ func (s *Store) SweepEvents(namespace string, listing uint32) {
 // DropOrphans forgets events whose pod has been unknown since the previous call.
 func (s *Store) DropOrphans() {
 	for key, stored := range s.events {
-		_, settled := s.settled[key.uid]
-		if stored.orphaned && !settled && s.watched[key.uid] == nil {
+		_, healthy := s.summaries[key.uid]
+		if stored.orphaned && !healthy && s.tracked[key.uid] == nil {
 			delete(s.events, key)
 		}
-		stored.orphaned = !settled && s.watched[key.uid] == nil
+		stored.orphaned = !healthy && s.tracked[key.uid] == nil
 	}
 }
 
@@ -114,7 +114,7 @@ func (s *Store) dropEvents(key eventsKey, drop func(storedEvent) bool) {
 	if stored.events = slices.DeleteFunc(stored.events, drop); len(stored.events) == 0 {
 		delete(s.events, key)
 	}
-	if entry := s.watched[key.uid]; entry != nil && len(stored.events) < before {
+	if entry := s.tracked[key.uid]; entry != nil && len(stored.events) < before {
 		s.dirty[key.uid] = entry
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/unstick-k8s/unstick/model/diagnose"
 )
 
-// lingering is how long a pod stays in view after it has left the board.
-const lingering = 10 * time.Second
+// departedLife is how long a pod stays in view after it has left the board.
+const departedLife = 10 * time.Second
 
 type departure struct {
 	item *Item
@@ -22,7 +22,7 @@ type departure struct {
 func (s *Store) Refresh(now time.Time, complete bool) bool {
 	if !s.revisit.IsZero() && !now.Before(s.revisit) {
 		s.revisit = time.Time{}
-		for uid, entry := range s.watched {
+		for uid, entry := range s.tracked {
 			if entry.revisit.After(now) {
 				s.revisit = model.Earliest(s.revisit, entry.revisit)
 			} else if !entry.revisit.IsZero() {
@@ -30,7 +30,7 @@ func (s *Store) Refresh(now time.Time, complete bool) bool {
 			}
 		}
 	}
-	if complete && !s.steady {
+	if complete && !s.synced {
 		s.changed = true
 	}
 	for uid, entry := range s.dirty {
@@ -38,12 +38,12 @@ func (s *Store) Refresh(now time.Time, complete bool) bool {
 	}
 	clear(s.dirty)
 	if complete {
-		s.steady, s.completeAt = true, now
+		s.synced, s.completeAt = true, now
 	}
 
 	for uid, left := range s.departed {
 		if left.until.IsZero() {
-			s.departed[uid] = departure{left.item, now.Add(lingering)}
+			s.departed[uid] = departure{left.item, now.Add(departedLife)}
 		} else if !now.Before(left.until) {
 			delete(s.departed, uid)
 			s.changed = true
@@ -54,19 +54,19 @@ func (s *Store) Refresh(now time.Time, complete bool) bool {
 	return changed
 }
 
-func (s *Store) reassess(uid string, entry *watchedPod, now time.Time) {
-	if entry.outdated && !s.onLostNode(entry.settledPod) {
-		// The news of the pod's recovery came before its node's.
+func (s *Store) reassess(uid string, entry *trackedPod, now time.Time) {
+	if entry.outdated && !s.onLostNode(entry.podSummary) {
+		// The pod was seen healthy before its node was seen Ready again.
 		s.depart(entry, "recovered")
-		s.settle(uid, entry.settledPod)
+		s.keepSummaryOnly(uid, entry.podSummary)
 		return
 	}
-	if !s.steady {
-		entry.memory = diagnose.Memory{} // it was made from half the facts
-	} else if entry.wasSettled {
+	if !s.synced {
+		entry.memory = diagnose.Memory{} // it was made during the first list, from incomplete facts
+	} else if entry.wasHealthy {
 		entry.memory.HealthyAt = s.completeAt // not now: the view may have been down in between
 	}
-	entry.wasSettled = false
+	entry.wasHealthy = false
 	assessment := s.judge.Assess(s.facts(entry.pod), s.surroundings.of(entry.pod), entry.memory, now)
 	item := assessment.Item
 	if item != nil && !s.filter.Admits(item.Finding) {
@@ -77,7 +77,7 @@ func (s *Store) reassess(uid string, entry *watchedPod, now time.Time) {
 	} else {
 		if entry.item != nil {
 			item.Arrived = entry.item.Arrived
-		} else if s.steady {
+		} else if s.synced {
 			item.Arrived = now
 		}
 		delete(s.departed, uid)
@@ -86,7 +86,7 @@ func (s *Store) reassess(uid string, entry *watchedPod, now time.Time) {
 	entry.item, entry.memory.Previous, entry.revisit = item, assessment.Finding, assessment.Revisit
 	s.revisit = model.Earliest(s.revisit, entry.revisit)
 	if assessment.Finding == nil && entry.revisit.IsZero() {
-		s.settle(uid, entry.settledPod)
+		s.keepSummaryOnly(uid, entry.podSummary)
 	}
 }
 
@@ -104,12 +104,12 @@ func howItLeft(pod *model.Pod, finding *model.Finding) string {
 	return "recovered"
 }
 
-func (s *Store) depart(entry *watchedPod, how string) {
+func (s *Store) depart(entry *trackedPod, how string) {
 	if entry.item == nil {
 		return
 	}
 	s.changed = true
-	if s.steady {
+	if s.synced {
 		item := *entry.item
 		item.Left = how
 		s.departed[item.Pod.UID] = departure{item: &item}
@@ -119,8 +119,8 @@ func (s *Store) depart(entry *watchedPod, how string) {
 
 // Board returns the state as of the last Refresh.
 func (s *Store) Board(status Status) *Board {
-	board := &Board{Status: status, Policy: s.judge.Policy, Pods: len(s.settled) + len(s.watched), Nodes: len(s.nodes)}
-	for _, entry := range s.watched {
+	board := &Board{Status: status, Policy: s.judge.Policy, Pods: len(s.summaries) + len(s.tracked), Nodes: len(s.nodes)}
+	for _, entry := range s.tracked {
 		if entry.item == nil {
 			continue
 		}
@@ -146,7 +146,7 @@ func (s *Store) Board(status Status) *Board {
 	return board
 }
 
-func (s *Store) outage(entry *watchedPod) bool {
+func (s *Store) outage(entry *trackedPod) bool {
 	switch entry.pod.Owner.Kind {
 	case "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet":
 		// A leftover says nothing: its workload may have been scaled to zero.

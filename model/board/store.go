@@ -15,11 +15,11 @@ type Store struct {
 	judge  Judge
 	filter Filter
 
-	// A pod is in exactly one of these, by UID: watched while it is or may soon be in trouble.
-	watched map[string]*watchedPod
-	settled map[string]settledPod
-	events  map[eventsKey]*podEvents
-	nodes   map[string]storedNode
+	// Each pod is in exactly one of these, by UID. It is tracked in full while it is, or may soon be, in trouble.
+	tracked   map[string]*trackedPod
+	summaries map[string]podSummary
+	events    map[eventsKey]*podEvents
+	nodes     map[string]storedNode
 	// readyReplicas counts the ready pods of each workload.
 	readyReplicas map[workloadID]int
 
@@ -27,11 +27,11 @@ type Store struct {
 	surroundings surroundings
 	// listing numbers the relists, so that a sweep can tell what the latest one left out.
 	listing uint32
-	// steady is set once the first complete view has been diagnosed: only then is history kept.
-	steady bool
+	// synced is set once the first complete view has been diagnosed: only then is history kept.
+	synced bool
 	// completeAt is the latest Refresh of a whole and current view.
 	completeAt time.Time
-	dirty      map[string]*watchedPod
+	dirty      map[string]*trackedPod
 	revisit    time.Time
 	departed   map[string]departure
 	changed    bool
@@ -50,8 +50,8 @@ func isReady(pod *model.Pod) bool {
 	return !pod.Finished() && !pod.Deleting() && (pod.Skimmed || pod.Condition("Ready").True())
 }
 
-// settledPod is all that is kept of a pod that needs no attention.
-type settledPod struct {
+// podSummary is all that is kept of a pod that needs no attention.
+type podSummary struct {
 	workload workloadID
 	node     unique.Handle[string]
 	listing  uint32
@@ -59,14 +59,14 @@ type settledPod struct {
 	running  bool
 }
 
-type watchedPod struct {
-	settledPod
+type trackedPod struct {
+	podSummary
 	pod     *model.Pod
 	memory  diagnose.Memory
 	item    *Item
 	revisit time.Time
-	// wasSettled asks for the memory's HealthyAt to be set at the next diagnosis.
-	wasSettled bool
+	// wasHealthy asks for the memory's HealthyAt to be set at the next diagnosis.
+	wasHealthy bool
 	// outdated marks a pod whose newest version was skimmed while its node seemed lost.
 	outdated bool
 }
@@ -80,64 +80,64 @@ type storedNode struct {
 func NewStore(judge Judge, filter Filter) *Store {
 	return &Store{
 		judge: judge, filter: filter, changed: true,
-		watched: map[string]*watchedPod{}, settled: map[string]settledPod{}, events: map[eventsKey]*podEvents{},
+		tracked: map[string]*trackedPod{}, summaries: map[string]podSummary{}, events: map[eventsKey]*podEvents{},
 		nodes: map[string]storedNode{}, readyReplicas: map[workloadID]int{},
-		dirty: map[string]*watchedPod{}, departed: map[string]departure{},
+		dirty: map[string]*trackedPod{}, departed: map[string]departure{},
 	}
 }
 
 // SetJudge applies another policy or patience from now on.
 func (s *Store) SetJudge(judge Judge) {
 	s.judge = judge
-	s.touchWhere(func(*model.Pod) bool { return true })
+	s.markDirty(func(*model.Pod) bool { return true })
 }
 
 // SetPod adds or updates a pod.
 func (s *Store) SetPod(pod *model.Pod) {
-	summary := settledPod{workload: workloadOf(pod), node: unique.Make(pod.Node), listing: s.listing, running: !pod.Finished(), ready: isReady(pod)}
-	previous, wasSettled := s.settled[pod.UID]
-	entry := s.watched[pod.UID]
+	summary := podSummary{workload: workloadOf(pod), node: unique.Make(pod.Node), listing: s.listing, running: !pod.Finished(), ready: isReady(pod)}
+	previous, wasHealthy := s.summaries[pod.UID]
+	entry := s.tracked[pod.UID]
 	if entry != nil {
-		previous = entry.settledPod
+		previous = entry.podSummary
 	}
 	s.countReady(previous, -1)
 	s.countReady(summary, +1)
-	s.changed = s.changed || previous.ready != summary.ready || (!wasSettled && entry == nil)
+	s.changed = s.changed || previous.ready != summary.ready || (!wasHealthy && entry == nil)
 
 	switch {
 	case pod.Skimmed && entry != nil && s.onLostNode(summary):
-		entry.settledPod, entry.outdated = summary, true // nothing on a lost node is as healthy as it looks
+		entry.podSummary, entry.outdated = summary, true // nothing on a lost node is as healthy as it looks
 	case pod.Skimmed:
 		if entry != nil {
 			s.depart(entry, howItLeft(pod, nil))
 		}
-		s.settle(pod.UID, summary)
+		s.keepSummaryOnly(pod.UID, summary)
 	default:
 		if entry == nil {
-			entry = &watchedPod{wasSettled: wasSettled}
-			s.watched[pod.UID] = entry
-			delete(s.settled, pod.UID)
+			entry = &trackedPod{wasHealthy: wasHealthy}
+			s.tracked[pod.UID] = entry
+			delete(s.summaries, pod.UID)
 		}
-		entry.settledPod, entry.pod, entry.outdated = summary, pod, false
+		entry.podSummary, entry.pod, entry.outdated = summary, pod, false
 		s.dirty[pod.UID] = entry
 	}
 }
 
 // FillPod supplies in full a skimmed pod of a lost node. It yields to anything the watch has said since.
 func (s *Store) FillPod(pod *model.Pod) {
-	if summary, settled := s.settled[pod.UID]; settled && s.onLostNode(summary) {
+	if summary, healthy := s.summaries[pod.UID]; healthy && s.onLostNode(summary) {
 		s.SetPod(pod)
 	}
 }
 
-func (s *Store) settle(uid string, summary settledPod) {
-	delete(s.watched, uid)
+func (s *Store) keepSummaryOnly(uid string, summary podSummary) {
+	delete(s.tracked, uid)
 	delete(s.dirty, uid)
-	s.settled[uid] = summary
+	s.summaries[uid] = summary
 	s.dropEvents(eventsKey{summary.workload.Value().namespace, uid}, func(event storedEvent) bool { return routine(event.Reason) })
 }
 
-func (s *Store) countReady(summary settledPod, delta int) {
+func (s *Store) countReady(summary podSummary, delta int) {
 	if !summary.ready {
 		return
 	}
@@ -148,17 +148,17 @@ func (s *Store) countReady(summary settledPod, delta int) {
 
 // DeletePod forgets a pod and its events.
 func (s *Store) DeletePod(uid string) {
-	summary, known := s.settled[uid]
-	if entry := s.watched[uid]; entry != nil {
-		summary, known = entry.settledPod, true
+	summary, known := s.summaries[uid]
+	if entry := s.tracked[uid]; entry != nil {
+		summary, known = entry.podSummary, true
 		s.depart(entry, "gone")
 	}
 	if !known {
 		return
 	}
 	s.countReady(summary, -1)
-	delete(s.settled, uid)
-	delete(s.watched, uid)
+	delete(s.summaries, uid)
+	delete(s.tracked, uid)
 	delete(s.dirty, uid)
 	delete(s.events, eventsKey{summary.workload.Value().namespace, uid})
 	s.changed = true
@@ -174,26 +174,26 @@ func (s *Store) SetNode(node *model.Node) {
 	}
 	s.nodes[node.Name] = storedNode{node, s.listing}
 	if s.nodeCoverage != model.Unseen {
-		s.touchWhere(func(pod *model.Pod) bool { return pod.Node == node.Name })
+		s.markDirty(func(pod *model.Pod) bool { return pod.Node == node.Name })
 	}
 }
 
 // DeleteNode forgets a node.
 func (s *Store) DeleteNode(name string) {
 	delete(s.nodes, name)
-	s.touchWhere(func(pod *model.Pod) bool { return pod.Node == name })
+	s.markDirty(func(pod *model.Pod) bool { return pod.Node == name })
 }
 
 // SetNodeCoverage says how much the absence of a node proves. While Unseen, no node is consulted.
 func (s *Store) SetNodeCoverage(coverage model.Coverage) {
 	if s.nodeCoverage != coverage {
 		s.nodeCoverage = coverage
-		s.touchWhere(func(*model.Pod) bool { return true })
+		s.markDirty(func(*model.Pod) bool { return true })
 	}
 }
 
-func (s *Store) touchWhere(test func(*model.Pod) bool) {
-	for uid, entry := range s.watched {
+func (s *Store) markDirty(test func(*model.Pod) bool) {
+	for uid, entry := range s.tracked {
 		if test(entry.pod) {
 			s.dirty[uid] = entry
 		}
@@ -201,7 +201,7 @@ func (s *Store) touchWhere(test func(*model.Pod) bool) {
 	s.changed = true
 }
 
-func (s *Store) onLostNode(summary settledPod) bool {
+func (s *Store) onLostNode(summary podSummary) bool {
 	if !summary.running || s.nodeCoverage == model.Unseen || summary.node.Value() == "" {
 		return false
 	}
@@ -214,7 +214,7 @@ func (s *Store) onLostNode(summary settledPod) bool {
 func (s *Store) UnreadNodes() []string {
 	seen := map[unique.Handle[string]]bool{}
 	var names []string
-	for _, summary := range s.settled {
+	for _, summary := range s.summaries {
 		if summary.running && !seen[summary.node] {
 			seen[summary.node] = true
 			if s.onLostNode(summary) {
@@ -227,7 +227,7 @@ func (s *Store) UnreadNodes() []string {
 
 // Memory is what the store has seen of the pod, for a fresh diagnosis to agree with.
 func (s *Store) Memory(uid string) diagnose.Memory {
-	if entry := s.watched[uid]; entry != nil {
+	if entry := s.tracked[uid]; entry != nil {
 		return entry.memory
 	}
 	return diagnose.Memory{}
@@ -241,16 +241,16 @@ func (s *Store) BeginListing() uint32 {
 
 // SweepPods deletes the namespace's pods that were not set since the listing began; "" is all.
 func (s *Store) SweepPods(namespace string, listing uint32) {
-	sweep := func(uid string, summary settledPod) {
+	sweep := func(uid string, summary podSummary) {
 		if summary.listing < listing && (namespace == "" || summary.workload.Value().namespace == namespace) {
 			s.DeletePod(uid)
 		}
 	}
-	for uid, summary := range s.settled {
+	for uid, summary := range s.summaries {
 		sweep(uid, summary)
 	}
-	for uid, entry := range s.watched {
-		sweep(uid, entry.settledPod)
+	for uid, entry := range s.tracked {
+		sweep(uid, entry.podSummary)
 	}
 }
 

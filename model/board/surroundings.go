@@ -20,13 +20,13 @@ func (s *Store) SetBudgets(budgets []model.DisruptionBudget) {
 	for _, budget := range budgets {
 		s.surroundings.budgets[budget.Namespace] = append(s.surroundings.budgets[budget.Namespace], budget)
 	}
-	s.touchWhere(dependsOnBudgets)
+	s.markDirty(dependsOnBudgets)
 }
 
 // ForgetBudgets makes the disruption budgets unknown again, which holds the actions that they might refuse.
 func (s *Store) ForgetBudgets() {
 	s.surroundings.budgets = nil
-	s.touchWhere(dependsOnBudgets)
+	s.markDirty(dependsOnBudgets)
 }
 
 func dependsOnBudgets(pod *model.Pod) bool { return plan.UnderBudgets(pod) || pod.Owner.Kind == "Job" }
@@ -39,7 +39,7 @@ func (s *Store) SetUnselectedPods(byNamespace map[string][]*model.Pod) {
 		ready := map[workloadID]bool{}
 		for _, pod := range pods {
 			// The watch knows better of a pod that is selected.
-			if _, settled := s.settled[pod.UID]; !settled && s.watched[pod.UID] == nil && isReady(pod) {
+			if _, healthy := s.summaries[pod.UID]; !healthy && s.tracked[pod.UID] == nil && isReady(pod) {
 				ready[workloadOf(pod)] = true
 			}
 		}
@@ -59,7 +59,7 @@ func (s *Store) SetClaims(claims []model.Claim) {
 	for _, claim := range claims {
 		s.surroundings.claims[[2]string{claim.Namespace, claim.Name}] = claim
 	}
-	s.touchWhere(func(pod *model.Pod) bool { return len(pod.Claims) > 0 })
+	s.markDirty(func(pod *model.Pod) bool { return len(pod.Claims) > 0 })
 }
 
 // Needs reports whether any verdict on the board depends on budgets, or on claims.

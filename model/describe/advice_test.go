@@ -83,7 +83,7 @@ func TestCommandsSurviveAShell(t *testing.T) {
 		script := `kubectl() { printf '%s\t' "$@"; echo; }; unstick() { kubectl "$@"; }` + "\n"
 		findings := append(everyCause(word), everyVariant(word)...)
 		for _, finding := range findings {
-			script += shell{finding, word}.write(adviceFor(finding).Run) + "\n"
+			script += shell{Finding: finding, context: word}.write(adviceFor(finding).Run) + "\n"
 		}
 		command := exec.Command(sh)
 		command.Stdin = strings.NewReader(script)
@@ -113,8 +113,8 @@ func TestOnlyALiveSourceIsAContext(t *testing.T) {
 	for state, want := range map[board.State]string{
 		board.Live:         "RUN kubectl --context 'prod eu' -n shop logs pod/web -c app -p\n",
 		board.Disconnected: "RUN kubectl --context 'prod eu' -n shop",
-		board.File:         "RUN kubectl -n shop",
-		board.Demo:         "RUN kubectl -n shop",
+		board.File:         "RUN kubectl -n shop logs pod/web -c app -p\nWHERE on the cluster that the dump came from",
+		board.Demo:         "LIVE on a real cluster: kubectl -n shop",
 	} {
 		mustSay(t, []model.Section{Summary(item, board.Status{Source: "prod eu", State: state}, podcase.Now)}, want)
 	}

@@ -75,6 +75,11 @@ func TestDetails(t *testing.T) {
 			`NOTE "wait" (admin, 2m ago)`, "NODE node-1: unreachable for 20m",
 		}},
 		"fenced node": {podcase.OnLostNode, func(f *model.Facts) { f.Node.OutOfService = true }, model.Related{}, []string{"RUN unstick force-delete shop/web"}},
+		"stale taint": {podcase.OnLostNode + `, reason: NodeLost`, func(f *model.Facts) {
+			f.Pod.Phase, f.Node.Ready.Status, f.Node.OutOfService = "Unknown", "True", true
+		}, model.Related{}, []string{"NEXT restore node-1", "RISK its process may still run"}},
+		"template is fixed":    {podcase.MissingImage, nil, model.Related{TemplateChanged: true}, []string{"delete the pod to get the new one", "RUN unstick delete shop/web"}},
+		"but its node is lost": {podcase.OnLostNode, nil, model.Related{TemplateChanged: true}, []string{"NEXT restore node-1"}},
 		"unread node": {podcase.OnLostNode, func(f *model.Facts) { f.Node, f.Nodes = nil, model.Unseen }, model.Related{Unread: []string{"nodes: forbidden"}}, []string{
 			"probably stopped reporting", "# Not seen\nnodes: forbidden", "its state is not known",
 		}},

@@ -14,13 +14,25 @@ import (
 type shell struct {
 	*model.Finding
 	context string
+	source  board.State
 }
 
 func shellFor(finding *model.Finding, status board.Status) shell {
 	if status.State == board.File || status.State == board.Demo {
-		return shell{Finding: finding}
+		return shell{Finding: finding, source: status.State}
 	}
-	return shell{finding, status.Source}
+	return shell{finding, status.Source, status.State}
+}
+
+// offer adds the command to the section. Only a live source has a cluster that it is sure to reach:
+// elsewhere kubectl would ask the user's current context about a pod that is not there.
+func (s shell) offer(to *section, command string) {
+	if s.source == board.Demo && strings.HasPrefix(command, "kubectl ") {
+		to.say("LIVE", "on a real cluster: "+command, model.Muted)
+		return
+	}
+	to.say("RUN", command, model.Command)
+	to.say("WHERE", when(s.source == board.File, "on the cluster that the dump came from; add its --context"), model.Muted)
 }
 
 var commands = map[cause.Suggestion]func(shell) string{
@@ -92,6 +104,9 @@ func action(name model.Action) func(shell) string {
 		words := []string{string(name), s.Pod.String()}
 		if strings.HasPrefix(model.Clean(words[1]), "-") {
 			words = slices.Insert(words, 1, "--")
+		}
+		if s.source == board.Demo {
+			words = slices.Insert(words, 0, "--demo")
 		}
 		return s.command("unstick", words...)
 	}

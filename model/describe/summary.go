@@ -11,12 +11,13 @@ import (
 
 // Summary explains a stuck pod in labelled lines, the most needed first.
 func Summary(item *board.Item, status board.Status, now time.Time) model.Section {
-	next, run := nextStep(item, shellFor(item.Finding, status))
+	terminal := shellFor(item.Finding, status)
+	next, run := nextStep(item, terminal)
 	summary := section{Title: item.Pod.String()}
 	summary.say("WHY", why(item.Finding, item.Related, now), model.Plain)
 	summary.say("RISK", risk(item), model.Danger)
 	summary.say("NEXT", next, model.Plain)
-	summary.say("RUN", run, model.Command)
+	terminal.offer(&summary, run)
 	summary.say("NOTE", note(item.Pod, now), model.Caution)
 	summary.say("POLICY", Verdict(item, status.Enforced, now), model.Plain)
 	summary.say("HEALS", heals(item.Finding), model.Plain)
@@ -105,19 +106,28 @@ func risk(item *board.Item) string {
 		when(user != "" && pod.NeverReady() && !pod.Finished(), "JupyterHub user "+user+" may be waiting for it"))
 }
 
-func nextStep(item *board.Item, commands shell) (next, run string) {
+func nextStep(item *board.Item, terminal shell) (next, run string) {
 	advice := adviceFor(item.Finding)
 	switch {
 	case item.Pod.Mirror && (item.Reason == model.Rejected || item.Reason == model.Terminating || item.Cause == cause.Gone):
-		return "it is a static pod: check its manifest on " + item.Pod.Node, commands.describePod()
+		return "it is a static pod: check its manifest on " + item.Pod.Node, terminal.describePod()
 	case item.Probable:
-		return "ask someone who may read nodes to check " + item.Pod.Node, commands.describeNode()
+		return "ask someone who may read nodes to check " + item.Pod.Node, terminal.describeNode()
 	case item.Reason == model.NodeLost && item.Facts.Node != nil && item.Facts.Fenced() && !item.Pod.Mirror:
-		return item.Pod.Node + " is marked out-of-service, so the pod can be force-deleted", action(model.ForceDelete)(commands)
+		return item.Pod.Node + " is marked out-of-service, so the pod can be force-deleted", action(model.ForceDelete)(terminal)
+	case awaitsNewTemplate(item):
+		return "its StatefulSet's template has changed since: delete the pod to get the new one", action(model.Delete)(terminal)
 	case item.Queued && item.Cause != cause.Gated:
-		return "wait: room is being made for it", commands.events()
+		return "wait: room is being made for it", terminal.events()
 	}
-	return fill(advice.Next, item.Finding), commands.write(advice.Run)
+	return fill(advice.Next, item.Finding), terminal.write(advice.Run)
+}
+
+// awaitsNewTemplate reports whether the pod may be stuck on a fault that its template no longer has.
+// A StatefulSet's rollout waits for such a pod instead of replacing it. A pod that is making progress is left alone.
+func awaitsNewTemplate(item *board.Item) bool {
+	return item.Related.TemplateChanged && !item.Pod.Deleting() && !item.Recovering && !item.Queued &&
+		item.Reason != model.NodeLost && item.Cause != cause.Slow
 }
 
 func heals(finding *model.Finding) string {

@@ -20,13 +20,13 @@ var pure = []string{"internal/action", "internal/cause", "internal/confirm", "in
 var layers = map[string]struct{ mayImport, mayNotImport []string }{
 	"main.go":  {mayImport: []string{"cmd"}},
 	"cmd":      {mayImport: []string{"ui", "themes", "internal", "kube", "model"}},
-	"ui":       {mayImport: []string{"themes", "model", "internal/target", "internal/view"}, mayNotImport: []string{"k8s.io/", "net/"}},
+	"ui":       {mayImport: []string{"themes", "model", "internal/view"}, mayNotImport: []string{"k8s.io/", "net/"}},
 	"themes":   {mayImport: []string{"model"}, mayNotImport: []string{"k8s.io/"}},
 	"internal": {mayImport: []string{"kube", "model"}, mayNotImport: []string{"charm.land/"}},
 	"kube":     {mayImport: []string{"internal", "model"}, mayNotImport: []string{"charm.land/"}},
 	"model":    {mayNotImport: impure},
 
-	"internal/view": {mayImport: []string{"model", "internal/target"}, mayNotImport: impure},
+	"internal/view": {mayImport: []string{"model"}, mayNotImport: impure},
 }
 
 // impure is what a pure layer may not import. Nor may it read the wall clock.

@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -200,11 +201,12 @@ func TestMenuLeadsWithTheFittingActionAndExplainsTheRest(t *testing.T) {
 
 func TestEveryActionIsOffered(t *testing.T) {
 	d := start(t, liveBoard(stuckPod("a")))
+	d.resize(120, 50)
+	d.slow = true // so that no refusal replaces an action's help
 	d.press(".")
-	_, menu, _ := strings.Cut(d.screen(), "Actions for")
-	for _, action := range model.Actions() {
-		if !slices.Contains(strings.Fields(menu), string(action)) {
-			t.Errorf("%s is not in the menu", action)
+	for _, spec := range plan.Actions() {
+		if spec.Takes(target.KindPod) {
+			d.sees(strings.TrimSpace(spec.Key+" "+string(spec.Name)), spec.Help)
 		}
 	}
 }

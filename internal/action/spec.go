@@ -8,7 +8,7 @@ import (
 	"github.com/unstick-k8s/unstick/model"
 )
 
-// Spec describes one action. Only Key is optional, and no zero value is a valid choice.
+// Spec describes one action. Only Key, Hinted and Short are optional, and no other zero value is a valid choice.
 type Spec struct {
 	Name model.Action
 	// Kinds are the kinds of target that it takes.
@@ -23,6 +23,10 @@ type Spec struct {
 	Summary string
 	// Key is its key in the dashboard, by Bubble Tea's name. Without one it is only in the menu.
 	Key string
+	// Hinted shows its key in the dashboard's footer whenever it is allowed, and not only when it fits best.
+	Hinted bool
+	// Short replaces a long name in a narrow column.
+	Short string
 	// Help follows its name in the dashboard's menu and help.
 	Help string
 	// Phrase completes "the rule would".

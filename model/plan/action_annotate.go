@@ -13,7 +13,7 @@ var annotate = definition{
 		Name: model.Annotate, Kinds: podsOnly, Rights: rights(PatchPods),
 		Risk: action.Reversible, Takers: action.PeopleAndPolicies, Asks: action.Note,
 		Summary: "Leave a note, or the diagnosis, on stuck pods",
-		Key:     "a", Help: "leave a note on the pod", Phrase: "annotate it",
+		Key:     "a", Hinted: true, Help: "leave a note on the pod", Phrase: "annotate it",
 		Writes: "Your note, or the diagnosis, to `unstick/note`, with who and when",
 		Caveat: "It replaces the earlier note, which stays in the journal",
 	},

@@ -12,7 +12,7 @@ var fail = definition{
 		Name: model.Fail, Kinds: podsOnly, Rights: rights(PatchPods, PatchStatus),
 		Risk: action.Destructive, Takers: action.PeopleAndPolicies, Asks: action.NoInput,
 		Summary: "Make stuck pods Failed, so that their Job moves on",
-		Key:     "F", Help: "end it as Failed, so that its owner can react", Phrase: "fail it",
+		Key:     "F", Hinted: true, Help: "end it as Failed, so that its owner can react", Phrase: "fail it",
 		Writes: "Conditions `unstick/Stuck` and `unstick/<reason>`; then `activeDeadlineSeconds: 1`, or the phase if the pod is unscheduled",
 		Caveat: "It uses up one of a Job's retries. A pod that waits on a mount can take minutes to fail. Refused on a lost node",
 	},

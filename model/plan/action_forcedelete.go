@@ -13,7 +13,7 @@ var forceDelete = definition{
 		Name: model.ForceDelete, Kinds: podsOnly, Rights: rights(DeletePods, PatchStatus),
 		Risk: action.Dangerous, Takers: action.PeopleAndPolicies, Asks: action.NoInput,
 		Summary: "Remove the records of stuck pods without waiting for their node",
-		Key:     "X", Help: "drop its record without waiting for its node", Phrase: "force-delete it",
+		Key:     "X", Hinted: true, Short: "force-del", Help: "drop its record without waiting for its node", Phrase: "force-delete it",
 		Writes: "The conditions, then a delete with no grace; then the phase, if a Job's finalizer keeps the pod",
 		Caveat: "The process may run on. Other finalizers still keep the pod",
 	},

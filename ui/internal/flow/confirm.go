@@ -7,6 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/unstick-k8s/unstick/internal/confirm"
 	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/describe"
@@ -29,7 +30,7 @@ type confirmation struct {
 	// prepared is what the Source planned; plans is the same, or without the guarded pods.
 	prepared, plans []plan.Plan
 	body            []model.Section
-	terms
+	terms           confirm.Terms
 
 	armed, onProceed, skipGuarded bool
 	// answered counts the words typed so far, and left the pods that are no longer on the board.
@@ -60,7 +61,7 @@ func (c *confirmation) review() {
 		}
 	}
 	c.body = canvas.Untitled(describe.Plans(c.plans))
-	c.terms, c.field, c.viewport = termsOf(c.task.request.Action, c.plans), widget.NewField(""), widget.Viewport{}
+	c.terms, c.field, c.viewport = confirm.TermsOf(c.task.request.Action, c.plans), widget.NewField(""), widget.Viewport{}
 	c.answered, c.onProceed, c.problem = 0, false, ""
 }
 
@@ -79,7 +80,7 @@ func (c *confirmation) ViewChanged(env screen.Env) tea.Msg {
 }
 
 func (c *confirmation) ReceiveText(msg tea.Msg) {
-	if c.armed && len(c.words) > 0 {
+	if c.armed && len(c.terms.Words) > 0 {
 		c.problem = ""
 		c.field.Update(msg)
 	}
@@ -97,7 +98,7 @@ func (c *confirmation) Bindings(env screen.Env) []keys.Binding {
 	bindings := append(c.choiceBindings(env),
 		scroll("down", canvas.TextIf(c.viewport.Position() != nil, "scroll"), 1), scroll("up", "", -1), scroll("pgdown", "", page), scroll("pgup", "", -page),
 	)
-	if len(c.words) == 0 { // else letters are text
+	if len(c.terms.Words) == 0 { // else letters are text
 		cancel.SetKeys("esc", "q", "n")
 		bindings = append(bindings,
 			keys.Bind("right", "", "", keys.Do(func() { c.onProceed = c.proceedLabel() != "" })),
@@ -112,7 +113,7 @@ func (c *confirmation) Bindings(env screen.Env) []keys.Binding {
 func ConfirmationKeys() []keys.Binding { return new(confirmation).choiceBindings(screen.Env{}) }
 
 func (c *confirmation) choiceBindings(env screen.Env) []keys.Binding {
-	guardHint := canvas.TextIf(len(c.plans) > 1 && len(c.guards) > 0, "skip guarded")
+	guardHint := canvas.TextIf(len(c.plans) > 1 && len(c.terms.Guards) > 0, "skip guarded")
 	if c.skipGuarded {
 		guardHint = "include guarded"
 	}
@@ -121,7 +122,7 @@ func (c *confirmation) choiceBindings(env screen.Env) []keys.Binding {
 			c.onProceed = !c.onProceed && c.proceedLabel() != ""
 		})),
 		keys.Bind("enter", "choose", "choose, or hand in the typed word; at first it cancels", func() tea.Msg { return c.answer(env) }),
-		keys.Bind("ctrl+n", canvas.TextIf(c.runnable > 0, "note"), "add a note for the journal", func() tea.Msg {
+		keys.Bind("ctrl+n", canvas.TextIf(c.terms.Runnable > 0, "note"), "add a note for the journal", func() tea.Msg {
 			// The note is part of the plans, so they are made again and replace this confirmation.
 			return c.task.askNote("Note, kept with the action:", func(noted task) tea.Msg { return screen.CloseThen(noted.prepare()) })
 		}),
@@ -139,14 +140,14 @@ func (c *confirmation) answer(env screen.Env) tea.Msg {
 	switch {
 	case typed == "" && !c.onProceed:
 		return screen.CloseThen(screen.Flash(canvas.Muted, "Cancelled: nothing was written."))
-	case c.runnable == 0:
-		return screen.CloseThen(begin(env, c.task.source, c.instead, c.task.entries))
+	case c.terms.Runnable == 0:
+		return screen.CloseThen(begin(env, c.task.source, c.terms.Instead, c.task.entries))
 	case whyOff(env) != "":
 		return nil
-	case len(c.words) > 0 && typed != c.words[c.answered]:
+	case len(c.terms.Words) > 0 && typed != c.terms.Words[c.answered]:
 		c.problem, c.field = "That is not the word.", widget.NewField("")
 		return nil
-	case c.answered+1 < len(c.words):
+	case c.answered+1 < len(c.terms.Words):
 		c.answered, c.field = c.answered+1, widget.NewField("")
 		return nil
 	}

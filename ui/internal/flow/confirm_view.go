@@ -15,7 +15,7 @@ func (c *confirmation) Draw(env screen.Env, width, height int) []canvas.Line {
 	layout := func(width int) []canvas.Line { return canvas.Sections(c.body, width, env.Roomy()) }
 	c.viewport.SetSize(width, height-len(question)-2, layout)
 	role := canvas.Title
-	if c.task.request.Action.Destructive() {
+	if c.task.spec().Destructive() {
 		role = canvas.Danger
 	}
 	context := canvas.Join(canvas.Muted.Text("context "), canvas.Accent.Text(c.task.context()))
@@ -30,29 +30,29 @@ func (c *confirmation) question(env screen.Env, width int) []canvas.Line {
 	say := func(role canvas.Role, text string) {
 		lines = append(lines, canvas.Hang(canvas.Space(1), role, text, width-1)...)
 	}
-	if len(c.guards) > 0 {
-		names := make([]string, len(c.guards))
-		for i, guard := range c.guards {
+	if len(c.terms.Guards) > 0 {
+		names := make([]string, len(c.terms.Guards))
+		for i, guard := range c.terms.Guards {
 			names[i] = string(guard)
 		}
 		say(canvas.Danger, "Confirming overrides: "+strings.Join(names, ", "))
 	}
-	if c.left > 0 && c.runnable > 0 {
+	if c.left > 0 && c.terms.Runnable > 0 {
 		say(canvas.Caution, model.Plural(c.left, "pod")+" left the list meanwhile, and will be checked again.")
 	}
 	switch off := whyOff(env); {
-	case c.runnable == 0:
+	case c.terms.Runnable == 0:
 		say(canvas.Caution, "Refused: nothing will be written.")
 	case off != "":
 		say(canvas.Danger, "Actions are off: "+off+".")
 	case c.problem != "":
 		say(canvas.Danger, c.problem)
 	}
-	if len(c.words) == 0 {
+	if len(c.terms.Words) == 0 {
 		return append(lines, c.ifArmed(c.buttons()))
 	}
-	ask := "Type " + c.words[c.answered] + " to confirm"
-	if c.words[c.answered] != string(c.task.request.Action) {
+	ask := "Type " + c.terms.Words[c.answered] + " to confirm"
+	if c.terms.Words[c.answered] != string(c.task.request.Action) {
 		ask += " that this node is off"
 	}
 	for _, line := range canvas.Hang(canvas.Space(1), canvas.Title, ask+". Enter alone is Cancel.", width-1) {
@@ -71,12 +71,12 @@ func (c *confirmation) ifArmed(line canvas.Line) canvas.Line {
 // proceedLabel is empty when there is nothing to choose but Cancel.
 func (c *confirmation) proceedLabel() string {
 	switch {
-	case len(c.words) > 0:
+	case len(c.terms.Words) > 0:
 		return ""
-	case c.runnable > 0:
+	case c.terms.Runnable > 0:
 		return string(c.task.request.Action)
-	case c.instead != "":
-		return "review " + string(c.instead) + " instead"
+	case c.terms.Instead != "":
+		return "review " + string(c.terms.Instead) + " instead"
 	}
 	return ""
 }

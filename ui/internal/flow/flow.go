@@ -18,6 +18,9 @@ import (
 	"github.com/unstick-k8s/unstick/ui/internal/screen"
 )
 
+// actions gives the menu, the keys and the help. The dashboard names no action itself.
+var actions = plan.Actions()
+
 // Source plans and runs actions.
 type Source interface {
 	Limits(ctx context.Context, namespace string) (blocked *plan.Refusal, denied []plan.Permission)
@@ -57,13 +60,13 @@ func (m *Model) Bindings(env screen.Env, selector Selector) []keys.Binding {
 	bindings := []keys.Binding{keys.Bind(".", canvas.TextIf(fitting != "", "actions"), "every action for the row or the marks, the fitting one first", func() tea.Msg {
 		return openMenu(m.source, selector.Selection(math.MaxInt))
 	})}
-	for _, info := range actionTable {
-		if info.key == "" {
+	for _, spec := range actions {
+		if spec.Key == "" {
 			continue
 		}
-		name := info.action
-		bound := keys.Bind(info.key, "", string(name)+": "+info.help, func() tea.Msg { return begin(env, m.source, name, selector.Selection(math.MaxInt)) })
-		if fitting != "" && (name == fitting || slices.Contains([]model.Action{model.Annotate, model.Fail, model.ForceDelete}, name)) && m.allows(env, name, sample) {
+		name := spec.Name
+		bound := keys.Bind(spec.Key, "", string(name)+": "+spec.Help, func() tea.Msg { return begin(env, m.source, name, selector.Selection(math.MaxInt)) })
+		if fitting != "" && (name == fitting || spec.Hinted) && m.allows(env, name, sample) {
 			bound.Hint = string(name)
 		}
 		if name == fitting {

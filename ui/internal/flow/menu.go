@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -15,11 +16,11 @@ import (
 	"github.com/unstick-k8s/unstick/ui/internal/widget"
 )
 
-// menu lists every action, the fitting one first. Those that cannot be taken keep their places, and say why.
+// menu lists every action that takes such targets, the fitting one first. Those that cannot be taken keep their places, and say why.
 type menu struct {
 	source  Source
 	entries []*view.Entry
-	actions []actionInfo
+	actions []action.Spec
 	list    widget.List
 	// refusals holds the reasons, once the user's rights are known.
 	refusals map[model.Action]string
@@ -29,10 +30,17 @@ func openMenu(source Source, entries []*view.Entry) tea.Msg {
 	if len(entries) == 0 {
 		return NothingSelectedMsg{}
 	}
-	all := actionTable
-	fitting := slices.IndexFunc(all, func(info actionInfo) bool { return info.action == plan.Fitting(entries[0].Item.Finding) })
-	actions := slices.Concat(all[fitting:fitting+1], all[:fitting], all[fitting+1:])
-	return screen.Open(&menu{source: source, entries: entries, actions: actions, list: widget.List{Count: len(actions)}})
+	m := &menu{source: source, entries: entries}
+	fitting := plan.Fitting(entries[0].Item.Finding)
+	for _, spec := range actions {
+		if spec.Name == fitting {
+			m.actions = slices.Insert(m.actions, 0, spec)
+		} else if slices.ContainsFunc(entries, func(entry *view.Entry) bool { return spec.Takes(entry.Target.Kind) }) {
+			m.actions = append(m.actions, spec)
+		}
+	}
+	m.list.Count = len(m.actions)
+	return screen.Open(m)
 }
 
 func (m *menu) Init(env screen.Env, scope screen.Scope) tea.Msg {
@@ -58,9 +66,9 @@ func (m *menu) findRefusals(ctx context.Context, env screen.Env) map[model.Actio
 		return refusal(name, entry, within, env.Now)
 	}
 	reasons := map[model.Action]string{}
-	for _, info := range m.actions {
-		if !slices.ContainsFunc(m.entries, func(entry *view.Entry) bool { return refusalOf(info.action, entry) == nil }) {
-			reasons[info.action] = refusalOf(info.action, m.entries[0]).Why
+	for _, spec := range m.actions {
+		if !slices.ContainsFunc(m.entries, func(entry *view.Entry) bool { return refusalOf(spec.Name, entry) == nil }) {
+			reasons[spec.Name] = refusalOf(spec.Name, m.entries[0]).Why
 		}
 	}
 	return reasons
@@ -69,17 +77,17 @@ func (m *menu) findRefusals(ctx context.Context, env screen.Env) map[model.Actio
 func (m *menu) Draw(_ screen.Env, width, height int) []canvas.Line {
 	lines := []canvas.Line{canvas.Rule(canvas.Title.Text("Actions for "+nameOrCount(m.entries)), nil, width)}
 	lines = append(lines, m.list.Draw(width, height-3, func(i int) canvas.Line {
-		info := m.actions[i]
-		role, text := canvas.Plain, info.help
-		if why, refused := m.refusals[info.action]; refused {
+		spec := m.actions[i]
+		role, text := canvas.Plain, spec.Help
+		if why, refused := m.refusals[spec.Name]; refused {
 			role, text = canvas.Muted, "no: "+why
 		} else if i == 0 {
 			role, text = canvas.Good, "fits: "+text
 		}
-		return canvas.Join(canvas.Key.Text(info.key).Fit(7), role.Text(string(info.action)).Fit(17), role.Text(text)).Cut(width - 3)
+		return canvas.Join(canvas.Key.Text(spec.Key).Fit(7), role.Text(string(spec.Name)).Fit(17), role.Text(text)).Cut(width - 3)
 	})...)
 	var why []canvas.Line
-	if reason, refused := m.refusals[m.actions[m.list.Cursor].action]; refused {
+	if reason, refused := m.refusals[m.actions[m.list.Cursor].Name]; refused {
 		why = canvas.Hang(canvas.Space(2), canvas.Caution, "Unavailable: "+reason, width-1)
 	}
 	return append(lines, canvas.Fill(why, min(3, height-len(lines)))...)
@@ -87,8 +95,8 @@ func (m *menu) Draw(_ screen.Env, width, height int) []canvas.Line {
 
 func (m *menu) Bindings(env screen.Env) []keys.Binding {
 	bindings := keys.Movement(&m.list, func() int { return m.list.Count })
-	for i, info := range m.actions {
-		bindings = append(bindings, keys.Bind(info.key, "", "", func() tea.Msg {
+	for i, spec := range m.actions {
+		bindings = append(bindings, keys.Bind(spec.Key, "", "", func() tea.Msg {
 			m.list.Cursor = i
 			return m.choose(env)
 		}))
@@ -97,7 +105,7 @@ func (m *menu) Bindings(env screen.Env) []keys.Binding {
 }
 
 func (m *menu) choose(env screen.Env) tea.Msg {
-	name := m.actions[m.list.Cursor].action
+	name := m.actions[m.list.Cursor].Name
 	if _, refused := m.refusals[name]; refused {
 		return nil
 	}

@@ -3,7 +3,6 @@ package flow
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -28,6 +28,11 @@ type task struct {
 }
 
 func (t task) title() string { return string(t.request.Action) + " " + nameOrCount(t.entries) }
+
+func (t task) spec() action.Spec {
+	spec, _ := action.Find(actions, t.request.Action)
+	return spec
+}
 
 // context is the cluster that the task acts on.
 func (t task) context() string { return t.entries[0].Target.Context }
@@ -48,12 +53,12 @@ func begin(env screen.Env, source Source, name model.Action, entries []*view.Ent
 		return NothingSelectedMsg{}
 	}
 	t := task{source, entries, plan.Request{Action: name}}
-	switch name {
-	case model.Annotate:
+	switch t.spec().Asks {
+	case action.Note:
 		return t.askNote("Note (leave it empty to write the diagnosis):", task.prepare)
-	case model.Snooze:
-		return t.askSnooze()
-	case model.RemoveFinalizer:
+	case action.Duration:
+		return t.askDuration()
+	case action.Finalizer:
 		return t.askFinalizer()
 	}
 	return t.prepare()
@@ -66,14 +71,14 @@ func (t task) askNote(question string, next func(task) tea.Msg) tea.Msg {
 	}))
 }
 
-func (t task) askSnooze() tea.Msg {
+func (t task) askDuration() tea.Msg {
 	return screen.Open(dialog.NewPrompt(t.title(), "For how long? Such as 30m, 4h or 1d (1h if empty):", "", func(answer string) (tea.Msg, error) {
 		length, err := model.ParseDuration(cmp.Or(strings.TrimSpace(answer), "1h"))
 		if err != nil {
 			return nil, err
 		}
 		if length <= 0 {
-			return nil, errors.New("a snooze must last some time")
+			return nil, fmt.Errorf("a %s must last some time", t.request.Action)
 		}
 		t.request.SnoozeFor = length
 		return t.prepare(), nil
@@ -106,7 +111,7 @@ func (t task) prepare() tea.Msg {
 		}
 		return t.source.Prepare(ctx, pods, t.request, func(done int) { read.Store(int64(done)) }), nil
 	}
-	confirm := func(_ screen.Env, plans []plan.Plan, _ error) tea.Msg {
+	ask := func(_ screen.Env, plans []plan.Plan, _ error) tea.Msg {
 		return screen.CloseThen(screen.Open(newConfirmation(t, plans)))
 	}
 	return screen.Open(&dialog.Waiting{
@@ -115,7 +120,7 @@ func (t task) prepare() tea.Msg {
 			return fmt.Sprintf("Reading again before anything is written: %d of %d", read.Load(), len(t.entries))
 		},
 		Start: func(scope screen.Scope) tea.Msg {
-			return screen.Sequence{screen.KeepRedrawing(scope), screen.Fetch(scope, makePlans, confirm)}
+			return screen.Sequence{screen.KeepRedrawing(scope), screen.Fetch(scope, makePlans, ask)}
 		},
 	})
 }

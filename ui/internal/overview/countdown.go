@@ -1,8 +1,10 @@
 package overview
 
 import (
+	"cmp"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
@@ -14,6 +16,13 @@ import (
 
 // imminent is when a countdown starts to stand out.
 const imminent = time.Minute
+
+var actions = plan.Actions()
+
+func specOf(item *board.Item) action.Spec {
+	spec, _ := action.Find(actions, item.Action)
+	return spec
+}
 
 // countdown is the policy column: a sign of urgency, then the fullest wording that fits.
 func (m *Model) countdown(row *outline.Row, now time.Time, width int) canvas.Line {
@@ -68,7 +77,7 @@ func countdownWords(entry *view.Entry, now time.Time) (role canvas.Role, sign st
 		role, sign = canvas.Muted, "?"
 	case item.Held != "":
 		role = canvas.Muted
-	case left <= 0 && item.Action.Destructive():
+	case left <= 0 && specOf(item).Destructive():
 		role, sign = canvas.Danger, "!"
 	case left <= imminent:
 		role, sign = canvas.Caution, "!"
@@ -78,28 +87,25 @@ func countdownWords(entry *view.Entry, now time.Time) (role canvas.Role, sign st
 
 // deadlineWords gives ever shorter wordings.
 func deadlineWords(item *board.Item, left time.Duration, enforced bool) []string {
-	action, clock := string(item.Action), model.Countdown(left)
-	short := action
-	if item.Action == model.ForceDelete {
-		short = "force-del"
-	}
+	name, clock := string(item.Action), model.Countdown(left)
+	short := cmp.Or(specOf(item).Short, name)
 	hold := describe.Held(item.Held)
 	switch {
 	case item.Held == "Done":
-		return []string{action + ": done"}
+		return []string{name + ": done"}
 	case item.Held != "" && left <= 0:
-		return []string{action + " now, hold: " + hold, "hold: " + hold}
+		return []string{name + " now, hold: " + hold, "hold: " + hold}
 	case item.Held != "":
-		return []string{action + " in " + clock + ", hold: " + hold, short + " " + clock + " hold: " + hold, clock + " hold: " + hold, clock + " " + hold, clock + " held"}
+		return []string{name + " in " + clock + ", hold: " + hold, short + " " + clock + " hold: " + hold, clock + " hold: " + hold, clock + " " + hold, clock + " held"}
 	}
-	mood := ""
+	modal := ""
 	if enforced {
-		if mood = "would "; item.Verdict.Rule.Enforce {
-			mood = "WILL "
+		if modal = "would "; item.Verdict.Rule.Enforce {
+			modal = "WILL "
 		}
 	}
 	if left <= 0 {
-		return []string{mood + action + " now, " + model.Age(-left) + " overdue", mood + action + " now", mood + short + " now"}
+		return []string{modal + name + " now, " + model.Age(-left) + " overdue", modal + name + " now", modal + short + " now"}
 	}
-	return []string{mood + action + " in " + clock, mood + action + " " + clock, mood + short + " " + clock, mood + clock}
+	return []string{modal + name + " in " + clock, modal + name + " " + clock, modal + short + " " + clock, modal + clock}
 }

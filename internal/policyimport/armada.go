@@ -61,7 +61,7 @@ func (c *conversion) armada(document yamlfile.Value) {
 		}
 	}
 	c.armadaChecks(get(checks, "containerStatuses"), "status", "reasonRegexp")
-	c.loseOthers(checks, nil, read...)
+	c.noteUnreadKeys(checks, nil, read...)
 }
 
 // findArmadaChecks looks in Helm values, the executor's config, and each part of that cut out by itself.
@@ -83,7 +83,7 @@ func findArmadaChecks(document yamlfile.Value) (checks, parent yamlfile.Value) {
 // armadaChecks converts the event checks or the container status checks, whose pattern is under patternKey.
 func (c *conversion) armadaChecks(list yamlfile.Value, kind, patternKey string) {
 	for i, check := range list.List() {
-		c.loseOthers(check, nil, patternKey, "name", "inverse", "gracePeriod", "action", "type", "state")
+		c.noteUnreadKeys(check, nil, patternKey, "name", "inverse", "gracePeriod", "action", "type", "state")
 		pattern := get(check, patternKey)
 		expression, err := regexp.Compile(pattern.Peek())
 		switch state := get(check, "state"); {

@@ -92,8 +92,8 @@ func (c *conversion) lost(at yamlfile.Value, format string, args ...any) {
 	c.notes = append(c.notes, note{at.Line(), "lost: " + fmt.Sprintf(format, args...)})
 }
 
-// loseOthers notes every key that is set and not among those read, so that none goes unmentioned.
-func (c *conversion) loseOthers(parent yamlfile.Value, why map[string]string, read ...string) {
+// noteUnreadKeys notes every key that is set and not among those read, so that none goes unmentioned.
+func (c *conversion) noteUnreadKeys(parent yamlfile.Value, why map[string]string, read ...string) {
 	for _, entry := range entries(parent) {
 		if entry.Blank() || slices.ContainsFunc(read, func(key string) bool { return strings.EqualFold(key, entry.Key()) }) {
 			continue

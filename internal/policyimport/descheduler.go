@@ -48,7 +48,7 @@ func (c *conversion) descheduler(document yamlfile.Value) bool {
 			c.lost(total, "%s: 0 stops every eviction; leave the rules unenforced instead", total.Key())
 		}
 	}
-	c.loseOthers(root, deschedulerLosses, "apiVersion", "kind", "profiles", "maxNoOfPodsToEvictTotal")
+	c.noteUnreadKeys(root, deschedulerLosses, "apiVersion", "kind", "profiles", "maxNoOfPodsToEvictTotal")
 	for _, profile := range get(root, "profiles").List() {
 		c.profile(profile)
 	}
@@ -56,7 +56,7 @@ func (c *conversion) descheduler(document yamlfile.Value) bool {
 }
 
 func (c *conversion) profile(profile yamlfile.Value) {
-	c.loseOthers(profile, nil, "name", "pluginConfig", "plugins")
+	c.noteUnreadKeys(profile, nil, "name", "pluginConfig", "plugins")
 	configs := get(profile, "pluginConfig").List()
 	argsOf := func(plugin yamlfile.Value, name string) yamlfile.Value {
 		if i := slices.IndexFunc(configs, func(config yamlfile.Value) bool { return get(config, "name").Text() == name }); i >= 0 {
@@ -67,7 +67,7 @@ func (c *conversion) profile(profile yamlfile.Value) {
 	shared := c.evictor(argsOf(profile, "DefaultEvictor"))
 	enabled := []string{"DefaultEvictor"}
 	for _, point := range entries(get(profile, "plugins")) {
-		c.loseOthers(point, map[string]string{"disabled": "only the enabled plugins are read"}, "enabled")
+		c.noteUnreadKeys(point, map[string]string{"disabled": "only the enabled plugins are read"}, "enabled")
 		for _, plugin := range get(point, "enabled").List() {
 			enabled = append(enabled, plugin.Text())
 			switch name := plugin.Text(); name {
@@ -84,7 +84,7 @@ func (c *conversion) profile(profile yamlfile.Value) {
 		}
 	}
 	for _, config := range configs {
-		c.loseOthers(config, nil, "name", "args")
+		c.noteUnreadKeys(config, nil, "name", "args")
 		if name := get(config, "name").Text(); !slices.Contains(enabled, name) {
 			c.lost(config, "%s: configured, but not enabled under plugins", name)
 		}
@@ -97,7 +97,7 @@ func (c *conversion) podLifeTime(args yamlfile.Value, shared evictor) {
 		c.lost(args, "PodLifeTime: it has no lifetime, state or condition to go by")
 		return
 	}
-	c.loseOthers(args, deschedulerLosses, slices.Concat(pluginKeys, []string{"maxPodLifeTimeSeconds", "states", "conditions", "ownerKinds"})...)
+	c.noteUnreadKeys(args, deschedulerLosses, slices.Concat(pluginKeys, []string{"maxPodLifeTimeSeconds", "states", "conditions", "ownerKinds"})...)
 	c.clockDiffers(lifetime)
 	base := c.scope(args, shared, texts(get(args, "ownerKinds", "include")), get(args, "ownerKinds", "exclude"))
 	for _, m := range c.stateMatches(states) {
@@ -105,7 +105,7 @@ func (c *conversion) podLifeTime(args yamlfile.Value, shared evictor) {
 			c.addEviction("pod-lifetime", base, m, seconds(lifetime))
 		}
 		for _, item := range conditions.List() {
-			c.loseOthers(item, deschedulerLosses, "type", "status", "minTimeSinceLastTransitionSeconds")
+			c.noteUnreadKeys(item, deschedulerLosses, "type", "status", "minTimeSinceLastTransitionSeconds")
 			m.Condition = &condition{Type: get(item, "type").Text(), Status: get(item, "status").Text()}
 			if m.Condition.Type == "" || m.Condition.Status == "" {
 				c.lost(item, "a condition without both a type and a status")
@@ -117,7 +117,7 @@ func (c *conversion) podLifeTime(args yamlfile.Value, shared evictor) {
 }
 
 func (c *conversion) failedPods(args yamlfile.Value, shared evictor) {
-	c.loseOthers(args, deschedulerLosses, slices.Concat(pluginKeys, []string{"minPodLifetimeSeconds", "reasons", "excludeOwnerKinds"})...)
+	c.noteUnreadKeys(args, deschedulerLosses, slices.Concat(pluginKeys, []string{"minPodLifetimeSeconds", "reasons", "excludeOwnerKinds"})...)
 	c.differs(args, "RemoveFailedPods: takes only pods that a kubelet rejected or evicted, by the pod's own reason; one that ran and failed is not stuck")
 	after := time.Hour // the descheduler's default
 	if lifetime := get(args, "minPodLifetimeSeconds"); lifetime.Present() {
@@ -137,7 +137,7 @@ func (c *conversion) tooManyRestarts(args yamlfile.Value, shared evictor) {
 		c.lost(args, "RemovePodsHavingTooManyRestarts: it has no podRestartThreshold")
 		return
 	}
-	c.loseOthers(args, deschedulerLosses, slices.Concat(pluginKeys, []string{"podRestartThreshold", "states"})...)
+	c.noteUnreadKeys(args, deschedulerLosses, slices.Concat(pluginKeys, []string{"podRestartThreshold", "states"})...)
 	c.differs(threshold, "podRestartThreshold: counts one container's restarts in its present loop, not all in the pod's life; consider a lower number")
 	if states := get(args, "states"); states.Present() {
 		c.differs(states, "states: the rule takes a crash loop at any moment in which the pod is not Ready")

@@ -25,9 +25,9 @@ type evictor struct {
 
 func (c *conversion) evictor(args yamlfile.Value) evictor {
 	protections := get(args, "podProtections")
-	c.loseOthers(args, deschedulerLosses, "labelSelector", "minPodAge", "podProtections",
+	c.noteUnreadKeys(args, deschedulerLosses, "labelSelector", "minPodAge", "podProtections",
 		"evictLocalStoragePods", "evictDaemonSetPods", "evictSystemCriticalPods", "evictFailedBarePods")
-	c.loseOthers(protections, deschedulerLosses, "defaultDisabled")
+	c.noteUnreadKeys(protections, deschedulerLosses, "defaultDisabled")
 	unprotected := func(protection, olderKey string) bool {
 		return slices.Contains(texts(get(protections, "defaultDisabled")), protection) || get(args, olderKey).Bool()
 	}
@@ -53,7 +53,7 @@ func (c *conversion) evictor(args yamlfile.Value) evictor {
 // scope narrows the profile's evictor by a plugin's arguments.
 func (c *conversion) scope(args yamlfile.Value, e evictor, includeOwners []string, excludeOwners yamlfile.Value) evictor {
 	for _, filter := range []string{"namespaces", "ownerKinds"} {
-		c.loseOthers(get(args, filter), nil, "include", "exclude")
+		c.noteUnreadKeys(get(args, filter), nil, "include", "exclude")
 	}
 	e.include, e.exclude = texts(get(args, "namespaces", "include")), texts(get(args, "namespaces", "exclude"))
 	e.selectors = slices.Concat(e.selectors, selector(get(args, "labelSelector")))

@@ -12,7 +12,7 @@ type alarms []alarm
 
 type alarm struct {
 	at  time.Time
-	pod *life
+	pod *replayedPod
 }
 
 func (a alarms) Len() int           { return len(a) }
@@ -26,7 +26,7 @@ func (a *alarms) Pop() any {
 	return last
 }
 
-func (a *alarms) set(pod *life, at, now time.Time) {
+func (a *alarms) set(pod *replayedPod, at, now time.Time) {
 	if at.After(now) && !at.Equal(pod.alarm) {
 		heap.Push(a, alarm{at, pod})
 	}
@@ -40,10 +40,10 @@ func (a alarms) next() time.Time {
 	return a[0].at
 }
 
-func (a *alarms) ringing(now time.Time) iter.Seq[*life] {
-	return func(yield func(*life) bool) {
+func (a *alarms) popDue(now time.Time) iter.Seq[*replayedPod] {
+	return func(yield func(*replayedPod) bool) {
 		for len(*a) > 0 && !a.next().After(now) {
-			if rung := heap.Pop(a).(alarm); rung.at.Equal(rung.pod.alarm) && !yield(rung.pod) {
+			if due := heap.Pop(a).(alarm); due.at.Equal(due.pod.alarm) && !yield(due.pod) {
 				return
 			}
 		}

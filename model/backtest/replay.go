@@ -33,21 +33,21 @@ type Replay struct {
 	watched time.Duration
 	blind   bool
 	nodes   Nodes
-	pods    map[string]*life
+	pods    map[string]*replayedPod
 	alarms  alarms
 	ledger  brakes.Ledger
-	// past holds the pods whose trouble has ended: true for one that an action would have removed before it recovered.
+	// past holds the pods whose trouble has ended. It is true for one that recovered after the policy would have removed it.
 	past map[string]bool
 	// decideAt is when the brakes are next asked; zero while nothing is due.
 	decideAt time.Time
-	// holds is their last answer, which stands until holdsUntil.
+	// holds is the brakes' last answer, which is reused until holdsUntil.
 	holds      map[string]brakes.Hold
 	holdsUntil time.Time
 }
 
 // New starts a replay of the findings that admits lets through; nil admits all.
 func New(p *policy.Policy, admits func(*model.Finding) bool) *Replay {
-	replay := &Replay{judge: board.Judge{Policy: p}, admits: admits, pods: map[string]*life{}, past: map[string]bool{}}
+	replay := &Replay{judge: board.Judge{Policy: p}, admits: admits, pods: map[string]*replayedPod{}, past: map[string]bool{}}
 	for i := range p.Rules {
 		replay.result.Rules = append(replay.result.Rules, &Rule{Rule: &p.Rules[i], HeldBy: map[string]int{}, fates: map[string]fate{}})
 	}
@@ -62,13 +62,13 @@ func (r *Replay) Apply(frame *Frame) {
 	at := model.Latest(frame.At, r.now) // a clock that was set back stands still
 	switch {
 	case frame.Whole && at.After(r.result.From):
-		r.goBlind("the recorder was not running")
+		r.beginGap("the recorder was not running")
 	case at.Sub(r.now) > longestSilence:
-		r.goBlind("the recorder was suspended")
+		r.beginGap("the recorder was suspended")
 	}
 	r.runUntil(at)
 	if frame.Blind != "" {
-		r.goBlind(frame.Blind)
+		r.beginGap(frame.Blind)
 		return
 	}
 	if frame.Nodes != nil {
@@ -98,8 +98,8 @@ func (r *Replay) begin(at time.Time) {
 	r.ledger, _ = r.ledger.Enforcing(names, at)
 }
 
-// goBlind takes every pod off the board: nothing is known of them, and nothing is done, in a gap.
-func (r *Replay) goBlind(why string) {
+// beginGap takes every pod off the board: nothing is known of them, and nothing is done, in a gap.
+func (r *Replay) beginGap(why string) {
 	if r.blind {
 		return
 	}
@@ -128,7 +128,7 @@ func (r *Replay) runUntil(at time.Time) {
 
 // step does what is due at this very moment.
 func (r *Replay) step() {
-	for pod := range r.alarms.ringing(r.now) {
+	for pod := range r.alarms.popDue(r.now) {
 		r.assess(pod)
 	}
 	if !r.decideAt.IsZero() && !r.decideAt.After(r.now) {
@@ -154,7 +154,7 @@ func (r *Replay) change(change *Change) {
 	case pod == nil && change.Pod == nil:
 		return // its first change was in a line that is lost
 	case pod == nil:
-		pod = &life{uid: change.UID, removed: r.past[change.UID]}
+		pod = &replayedPod{uid: change.UID, removed: r.past[change.UID]}
 		r.pods[change.UID] = pod
 	}
 	change.applyTo(&pod.facts, &pod.related)
@@ -162,14 +162,14 @@ func (r *Replay) change(change *Change) {
 	switch {
 	case change.Left != "":
 		r.end(pod, change.Left)
-	case change.onlyRepeats() && pod.pastCaring():
+	case change.onlyRepeats() && pod.alreadyOverdue():
 		pod.outdated = true
 	default:
 		r.assess(pod)
 	}
 }
 
-func (r *Replay) assess(pod *life) {
+func (r *Replay) assess(pod *replayedPod) {
 	assessment := r.judge.Assess(pod.facts, pod.related, pod.memory, r.now)
 	item, wake := assessment.Item, assessment.Revisit
 	if item != nil && r.admits != nil && !r.admits(item.Finding) {
@@ -184,7 +184,7 @@ func (r *Replay) assess(pod *life) {
 		pod.due, wake = false, model.Earliest(wake, item.Verdict.Deadline)
 	case !pod.due && r.now.Before(r.holdsUntil) && r.holds[pod.uid].Code == brakes.MaxOwners:
 		// An outage brings many deadlines, and asking again at each would only give the same answer.
-		pod.due, pod.spell().held, r.decideAt = true, brakes.MaxOwners, model.Earliest(r.decideAt, r.holdsUntil)
+		pod.due, pod.currentMatch().held, r.decideAt = true, brakes.MaxOwners, model.Earliest(r.decideAt, r.holdsUntil)
 	case !pod.due:
 		pod.due, r.decideAt = true, r.now
 	}
@@ -223,13 +223,13 @@ func (r *Replay) decide() {
 	r.decideAt, r.holds, r.holdsUntil = time.Time{}, decision.Holds, horizon
 	for uid, hold := range decision.Holds {
 		if pod := r.pods[uid]; pod.due {
-			pod.spell().held = hold.Code
+			pod.currentMatch().held = hold.Code
 			r.decideAt = model.Earliest(decision.Revisit, horizon)
 		}
 	}
 }
 
-func (r *Replay) end(pod *life, how string) {
+func (r *Replay) end(pod *replayedPod, how string) {
 	pod.setItem(nil, r.now)
 	pod.alarm = time.Time{}
 	delete(r.pods, pod.uid)

@@ -101,40 +101,40 @@ func outcomeOf(left string) Outcome {
 	return Deleted
 }
 
-func (r *Result) count(pod *life, left string, watched time.Duration) {
+func (r *Result) count(pod *replayedPod, left string, watched time.Duration) {
 	outcome := outcomeOf(left)
 	for _, rule := range r.Rules {
-		spell := pod.spells[rule.Rule]
-		if spell == nil {
+		match := pod.matches[rule.Rule]
+		if match == nil {
 			continue
 		}
 		known := rule.fates[pod.uid]
 		if outcome == Recovered {
-			rule.recovered(spell)
-			known.unavoidable = known.unavoidable || spell.unavoidable
+			rule.recovered(match)
+			known.unavoidable = known.unavoidable || match.unavoidable
 		}
-		if !spell.actedAt.IsZero() && !known.acted {
-			rule.acted(Action{pod.facts.Pod.Ref, spell.actedAt, outcome, spell.stuckFor}, spell, watched)
+		if !match.actedAt.IsZero() && !known.acted {
+			rule.acted(Action{pod.facts.Pod.Ref, match.actedAt, outcome, match.stuckFor}, match, watched)
 			known.acted = true
 		}
-		known.held = cmp.Or(spell.held, known.held)
+		known.held = cmp.Or(match.held, known.held)
 		rule.fates[pod.uid] = known
 	}
 }
 
-func (r *Rule) recovered(spell *spell) {
-	r.Recoveries = append(r.Recoveries, spell.stuckFor)
-	if spell.exposedFor > 0 {
-		r.SafeAfter = max(r.SafeAfter, spell.exposedFor.Truncate(time.Second)+time.Second)
+func (r *Rule) recovered(match *ruleMatch) {
+	r.Recoveries = append(r.Recoveries, match.stuckFor)
+	if match.exposedFor > 0 {
+		r.SafeAfter = max(r.SafeAfter, match.exposedFor.Truncate(time.Second)+time.Second)
 	}
 }
 
-func (r *Rule) acted(action Action, spell *spell, watched time.Duration) {
+func (r *Rule) acted(action Action, match *ruleMatch, watched time.Duration) {
 	r.Actions = append(r.Actions, action)
-	hours := (watched - spell.actedAfter).Hours()
-	r.CPUHours += hours * float64(spell.frees.MilliCPU) / 1000
-	r.GPUHours += hours * float64(spell.frees.GPUs)
-	if spell.futile {
+	hours := (watched - match.actedAfter).Hours()
+	r.CPUHours += hours * float64(match.frees.MilliCPU) / 1000
+	r.GPUHours += hours * float64(match.frees.GPUs)
+	if match.futile {
 		r.Futile++
 	}
 }

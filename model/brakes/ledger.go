@@ -79,14 +79,14 @@ func (l Ledger) Spend(now time.Time, plans ...plan.Plan) Ledger {
 		l.spends = append(l.spends, entry)
 	}
 	if len(l.spends) > maxSpends {
-		l.spends = shed(l.spends, now)
+		l.spends = dropOldest(l.spends, now)
 	}
 	return l
 }
 
-// shed forgets the oldest spends of the namespaces that have the most, so that filling
+// dropOldest forgets the oldest spends of the namespaces that have the most, so that filling
 // the ledger loosens no other namespace's brake.
-func shed(spends []spend, now time.Time) []spend {
+func dropOldest(spends []spend, now time.Time) []spend {
 	sheddable := map[string]int{}
 	for _, old := range spends {
 		if now.Sub(old.At) >= time.Minute {

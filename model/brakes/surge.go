@@ -88,8 +88,8 @@ func findSurge(onsets []onset, limit int) surge {
 	return found
 }
 
-// judge takes a window with enough workloads. The namespace with the most is held. For the others
-// it counts no more than the runner-up does, so that a flood in one cannot pass for an outage.
+// judge is given a window that is over the limit, and holds the namespace with the most workloads. Toward holding
+// all namespaces, that one counts only as much as the second largest, so that a flood in one is not taken for an outage.
 func (s *surge) judge(workloads map[string]int, total, limit int) {
 	largest, second := topTwo(workloads)
 	rest := total - workloads[largest]

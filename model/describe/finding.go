@@ -20,7 +20,7 @@ func Headline(finding *model.Finding) string {
 	return fill(adviceFor(finding).Headline, finding)
 }
 
-// Evidence says what is particular to this pod, for its row. It can be empty.
+// Evidence says what is placeholder to this pod, for its row. It can be empty.
 func Evidence(finding *model.Finding) string {
 	pod := finding.Pod
 	var parts []string
@@ -97,11 +97,11 @@ func fill(text string, finding *model.Finding) string {
 		}
 		var name string
 		name, text, _ = strings.Cut(rest, "}")
-		filled.WriteString(particular(name, finding))
+		filled.WriteString(placeholder(name, finding))
 	}
 }
 
-func particular(name string, finding *model.Finding) string {
+func placeholder(name string, finding *model.Finding) string {
 	pod := finding.Pod
 	container := pod.Container(finding.Container)
 	switch name {

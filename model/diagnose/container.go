@@ -10,7 +10,7 @@ import (
 // refusedContainer explains the first container that the kubelet says it cannot create.
 func (e *exam) refusedContainer() *model.Finding {
 	for _, container := range e.Pod.Containers {
-		if container = e.behindBackOff(container); container.State.Stage != model.Waiting {
+		if container = e.errorBehindBackOff(container); container.State.Stage != model.Waiting {
 			continue
 		}
 		switch reason := container.State.Reason; reason {
@@ -47,9 +47,9 @@ func awaitsRestart(container model.Container) bool {
 	return container.State.Reason == "CrashLoopBackOff" || (container.State.Stage == model.Terminated && willRestart(container))
 }
 
-// behindBackOff restores the error of a container that has run once and cannot be created again.
+// errorBehindBackOff restores the error of a container that has run once and cannot be created again.
 // Between its attempts the kubelet shows CrashLoopBackOff instead.
-func (e *exam) behindBackOff(container model.Container) model.Container {
+func (e *exam) errorBehindBackOff(container model.Container) model.Container {
 	exit := container.LastExit()
 	if !awaitsRestart(container) || exit.Finished.IsZero() {
 		return container
@@ -73,7 +73,7 @@ func (e *exam) behindBackOff(container model.Container) model.Container {
 
 func (e *exam) refusal(reason model.Reason, container model.Container) *model.Finding {
 	message := container.State.Message
-	floor := e.turnSince(container)
+	floor := e.startableSince(container)
 	failures := e.find(floor, func(event model.Event) bool {
 		return event.Reason == "Failed" && concerns(event, container) && !isPullFailure(event)
 	})

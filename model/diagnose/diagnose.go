@@ -38,7 +38,7 @@ func Pod(facts model.Facts, memory Memory, now time.Time) Result {
 	if memory.Previous != nil && memory.Previous.Pod.UID != facts.Pod.UID {
 		memory = Memory{}
 	}
-	facts.Events = admissible(facts.Pod, facts.Events, now)
+	facts.Events = relevantEvents(facts.Pod, facts.Events, now)
 	e := &exam{Facts: facts, memory: memory, now: now}
 
 	finding, whyNot := e.classify()
@@ -107,8 +107,8 @@ func (e *exam) heldSince(conditionType string) time.Time {
 	return time.Time{}
 }
 
-// turnSince is the earliest moment at which the kubelet can have begun on the container's next start.
-func (e *exam) turnSince(container model.Container) time.Time {
+// startableSince is the earliest moment at which the kubelet can have begun on the container's next start.
+func (e *exam) startableSince(container model.Container) time.Time {
 	since := model.Latest(e.onNodeSince(), container.LastExit().Finished)
 	for _, earlier := range e.Pod.Containers {
 		if !earlier.Init || earlier.Name == container.Name {

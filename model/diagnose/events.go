@@ -12,9 +12,9 @@ import (
 // clockSlack absorbs the one-second precision of timestamps, and small drift between components.
 const clockSlack = 2 * time.Second
 
-// admissible returns the events that count as evidence about the pod, oldest first,
+// relevantEvents returns the events that count as evidence about the pod, oldest first,
 // with their times clamped to its life.
-func admissible(pod *model.Pod, events []model.Event, now time.Time) []model.Event {
+func relevantEvents(pod *model.Pod, events []model.Event, now time.Time) []model.Event {
 	kept := make([]model.Event, 0, len(events))
 	for _, event := range events {
 		if event.About != pod.UID || event.Namespace != pod.Namespace || event.Source == model.Component {

@@ -87,7 +87,7 @@ func (e *exam) nodeLost() *model.Finding {
 	case e.Node == nil && e.nodeIsGone(markedAt):
 		finding.Cause, finding.Message = cause.Gone, fmt.Sprintf("node %s no longer exists", pod.Node)
 		finding.Since = model.Latest(markedAt, e.heldSince("DisruptionTarget"), e.deletionRequestedAt())
-		// The news of a pod can outrun the news of its fresh node.
+		// A pod's watch event can arrive before that of its new node.
 		finding.Waiting = finding.Since.IsZero()
 	case pod.Phase == "Unknown" || (pod.Reason == "NodeLost" && e.Node == nil):
 		finding.Message = "the pod's state cannot be obtained from its node"
@@ -108,7 +108,7 @@ func (e *exam) nodeIsGone(markedAt time.Time) bool {
 	return e.Nodes == model.Complete || (e.Nodes == model.Sampled && (collected || unconfirmed || !markedAt.IsZero()))
 }
 
-// markedUnreadyAt is when the node controller, not the kubelet, last had the word on the pod.
+// markedUnreadyAt is when the node controller marked the pod unready; zero if its kubelet has reported since.
 func (e *exam) markedUnreadyAt() time.Time {
 	ready := e.Pod.Condition("Ready")
 	if ready.Status == "False" && e.Pod.Condition("ContainersReady").True() && len(e.closedGates()) == 0 {
@@ -118,11 +118,11 @@ func (e *exam) markedUnreadyAt() time.Time {
 	if marked.IsZero() || ready.True() || e.Pod.Finished() {
 		return time.Time{}
 	}
-	spoke := e.Pod.Condition("ContainersReady").Since
+	reported := e.Pod.Condition("ContainersReady").Since
 	for _, container := range e.Pod.Containers {
-		spoke = model.Latest(spoke, container.State.Started, container.LastExit().Finished)
+		reported = model.Latest(reported, container.State.Started, container.LastExit().Finished)
 	}
-	if !marked.After(spoke) || len(e.find(marked, func(event model.Event) bool { return event.Source == "kubelet" })) > 0 {
+	if !marked.After(reported) || len(e.find(marked, func(event model.Event) bool { return event.Source == "kubelet" })) > 0 {
 		return time.Time{}
 	}
 	return marked

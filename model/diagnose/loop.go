@@ -58,18 +58,18 @@ func (e *exam) looping(container model.Container) bool {
 		case reason == "CrashLoopBackOff":
 			return container.Restarts > 0 || exit.NeverStarted()
 		}
-		return container.Restarts > 1 && e.cutShort(exit) && e.before(exit.Finished.Add(calmPeriod))
+		return container.Restarts > 1 && e.endedEarly(exit) && e.before(exit.Finished.Add(calmPeriod))
 	case model.Terminated:
-		return willRestart(container) && (exit.NeverStarted() || (container.Restarts > 0 && e.cutShort(exit))) &&
+		return willRestart(container) && (exit.NeverStarted() || (container.Restarts > 0 && e.endedEarly(exit))) &&
 			e.before(exit.Finished.Add(calmPeriod))
 	case model.Running:
-		return container.Restarts > 1 && e.cutShort(exit) && e.before(e.calmAt(container))
+		return container.Restarts > 1 && e.endedEarly(exit) && e.before(e.calmAt(container))
 	}
 	return false
 }
 
-// cutShort reports whether the run ended before it could have ended a loop.
-func (e *exam) cutShort(exit model.State) bool {
+// endedEarly reports whether the run ended before it could have ended a loop.
+func (e *exam) endedEarly(exit model.State) bool {
 	if exit.Finished.IsZero() {
 		return false // the kubelet lost track of the container, which is no crash
 	}

@@ -99,7 +99,7 @@ func (e *exam) dateLoop(finding *model.Finding, container model.Container) {
 	if ready.Status == "False" {
 		earliest = model.Earliest(earliest, ready.Since.Add(-clockSlack))
 	}
-	kills := e.unbrokenKills(container)
+	kills := e.killsWithoutCalm(container)
 	earliest = model.Latest(model.Earliest(earliest, kills.First), e.healthyUntil())
 
 	failures := e.find(earliest, func(event model.Event) bool {
@@ -141,9 +141,9 @@ func (e *exam) skippedBackOff(container model.Container) bool {
 // is being killed looks healthy until its grace period ends.
 func (e *exam) healthyUntil() time.Time { return e.memory.HealthyAt.Add(-e.Pod.Grace - time.Minute) }
 
-// unbrokenKills is the event of a probe's kills if they leave no room for a calm period.
+// killsWithoutCalm is the event of a probe's kills if they leave no room for a calm period.
 // The kubelet restarts such a container without a back-off for as long as its runs are longer than one.
-func (e *exam) unbrokenKills(container model.Container) model.Event {
+func (e *exam) killsWithoutCalm(container model.Container) model.Event {
 	exit := container.LastExit()
 	kills := e.find(e.Pod.Created, func(event model.Event) bool { return isProbeKill(event) && concerns(event, container) }).newest()
 	if exit.Finished.Sub(kills.First) >= time.Duration(kills.Count-1)*runLength(exit)+calmPeriod {

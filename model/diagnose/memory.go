@@ -7,8 +7,8 @@ import (
 	"github.com/unstick-k8s/unstick/model"
 )
 
-// settlingTime is how long the events of a new trouble may take to arrive.
-const settlingTime = 15 * time.Second
+// eventDelay is how long the events of a new trouble may take to arrive.
+const eventDelay = 15 * time.Second
 
 // recall reconciles a finding with the previous one, so that the clock holds still while
 // a pod flaps, and a cause outlives its event.
@@ -39,8 +39,8 @@ func (e *exam) recall(finding *model.Finding) *model.Finding {
 	}
 	// Exact evidence replaces an estimate, and an event that is a moment late may still correct a young
 	// clock. After that, a different time only means that some of the evidence has expired.
-	lateNews := finding.Since.Before(previous.Since) && e.now.Sub(previous.Since) < settlingTime
-	if finding.Estimated || (!previous.Estimated && !lateNews) {
+	lateEvent := finding.Since.Before(previous.Since) && e.now.Sub(previous.Since) < eventDelay
+	if finding.Estimated || (!previous.Estimated && !lateEvent) {
 		finding.Since, finding.Estimated = previous.Since, previous.Estimated
 	}
 	attempts := previous.Attempts

@@ -9,7 +9,7 @@ import (
 	"github.com/unstick-k8s/unstick/model"
 )
 
-// pullReasons maps the waiting reasons of the pull family to the cause that they settle, if any.
+// pullReasons maps the waiting reasons of the pull family to the cause that they imply, if any.
 var pullReasons = map[string]model.Cause{
 	"ErrImagePull":              "",
 	"ImagePullBackOff":          "",
@@ -61,7 +61,7 @@ func (e *exam) errorIsOutdated(container model.Container) bool {
 func (e *exam) pullEvents(container model.Container) (events series, floor time.Time) {
 	present, former := e.imageEvents(container)
 	pulled := present.where(reasonIs("Pulled")).newest().Last
-	floor = model.Latest(e.turnSince(container), former.newest().Last, pulled)
+	floor = model.Latest(e.startableSince(container), former.newest().Last, pulled)
 	return e.find(floor, func(event model.Event) bool {
 		if image := firstGroup(quotedImage, text(event)); image != "" {
 			return event.Last.After(pulled) && sameImage(image, container.Image) && concerns(event, container)

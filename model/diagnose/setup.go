@@ -98,15 +98,15 @@ func (e *exam) stillUnattached(failure model.Event) bool {
 // retryWindow is a little more than the longest pause between the kubelet's mount attempts.
 const retryWindow = 150 * time.Second
 
-// explainBy picks the telling failure: among those still recurring, the one that began last.
+// explainBy picks the failure to report: among those still recurring, the one that began last.
 // Taking the newest instead would flip between two faults as they take turns.
 func (e *exam) explainBy(reason model.Reason, failures series, floor time.Time) *model.Finding {
-	telling := failures.where(func(event model.Event) bool { return !isVagueMountFailure(event.Message) })
-	if len(telling) == 0 {
-		telling = failures
+	specific := failures.where(func(event model.Event) bool { return !isVagueMountFailure(event.Message) })
+	if len(specific) == 0 {
+		specific = failures
 	}
-	cutoff := telling.newest().Last.Add(-retryWindow)
-	recurring := telling.where(func(event model.Event) bool { return !event.Last.Before(cutoff) })
+	cutoff := specific.newest().Last.Add(-retryWindow)
+	recurring := specific.where(func(event model.Event) bool { return !event.Last.Before(cutoff) })
 	chosen := slices.MaxFunc(recurring, func(a, b model.Event) int {
 		return cmp.Or(a.First.Compare(b.First), cmp.Compare(b.Message, a.Message))
 	})

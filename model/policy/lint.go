@@ -18,77 +18,77 @@ func (p *Policy) Warnings() []string {
 	var warnings []string
 	for i := range p.Rules {
 		rule := &p.Rules[i]
-		for _, doubt := range slices.Concat(shadowed(rule, p.Rules[:i]), tooWide(rule), unmatchable(&rule.Match), futile(rule)) {
-			warnings = append(warnings, model.Clean(fmt.Sprintf("%s:%d: rule %q %s", p.file, rule.Line, rule.Name, doubt)))
+		for _, warning := range slices.Concat(shadowed(rule, p.Rules[:i]), tooWide(rule), unmatchable(&rule.Match), futile(rule)) {
+			warnings = append(warnings, model.Clean(fmt.Sprintf("%s:%d: rule %q %s", p.file, rule.Line, rule.Name, warning)))
 		}
 	}
 	return warnings
 }
 
-func tooWide(rule *Rule) (doubts []string) {
+func tooWide(rule *Rule) (warnings []string) {
 	if rule.Action.Destructive() && rule.Match.covers(&Match{}) && len(rule.Match.diagnoses()) == len((&Match{}).diagnoses()) {
-		doubts = append(doubts, fmt.Sprintf("matches every stuck pod, and %s cannot be undone; narrow its match", rule.Action))
+		warnings = append(warnings, fmt.Sprintf("matches every stuck pod, and %s cannot be undone; narrow its match", rule.Action))
 	}
 	for _, expression := range rule.Match.Messages {
 		if matchesAnyText(expression) {
-			doubts = append(doubts, fmt.Sprintf("has the expression %q, which matches any message", expression))
+			warnings = append(warnings, fmt.Sprintf("has the expression %q, which matches any message", expression))
 		}
 	}
-	return doubts
+	return warnings
 }
 
 // unmatchable finds the parts of a match that no pod can satisfy.
-func unmatchable(m *Match) (doubts []string) {
+func unmatchable(m *Match) (warnings []string) {
 	for _, cause := range m.Causes {
 		if !slices.Contains(model.Causes(m.Reasons...), cause) {
-			doubts = append(doubts, fmt.Sprintf("never matches the cause %s, which none of its reasons has", cause))
+			warnings = append(warnings, fmt.Sprintf("never matches the cause %s, which none of its reasons has", cause))
 		}
 	}
 	if reachable := m.reasons(); len(reachable) > 0 {
 		for _, reason := range m.Reasons {
 			if !slices.Contains(reachable, reason) {
-				doubts = append(doubts, fmt.Sprintf("never matches the reason %s, which has none of its causes", reason))
+				warnings = append(warnings, fmt.Sprintf("never matches the reason %s, which has none of its causes", reason))
 			}
 		}
 	}
 	for _, kind := range m.OwnerKinds {
 		if strings.EqualFold(kind, "CronJob") {
-			doubts = append(doubts, `never matches the owner kind CronJob, whose pods belong to a Job; did you mean "Job"?`)
+			warnings = append(warnings, `never matches the owner kind CronJob, whose pods belong to a Job; did you mean "Job"?`)
 		} else if meant := misspelling(kind, knownOwnerKinds); meant != "" {
-			doubts = append(doubts, fmt.Sprintf("has the unusual owner kind %q; did you mean %q?", kind, meant))
+			warnings = append(warnings, fmt.Sprintf("has the unusual owner kind %q; did you mean %q?", kind, meant))
 		}
 	}
 	if m.Condition != nil {
 		if meant := misspelling(m.Condition.Type, knownConditions); meant != "" {
-			doubts = append(doubts, fmt.Sprintf("has the unusual condition %q; did you mean %q?", m.Condition.Type, meant))
+			warnings = append(warnings, fmt.Sprintf("has the unusual condition %q; did you mean %q?", m.Condition.Type, meant))
 		}
 	}
 	if len(m.Namespaces) > 0 && patternsCover(m.ExcludeNamespaces, m.Namespaces) || slices.Contains(m.ExcludeNamespaces, "*") {
-		doubts = append(doubts, "never matches: it excludes all of its namespaces")
+		warnings = append(warnings, "never matches: it excludes all of its namespaces")
 	}
 	if m.MinRestarts > 0 && m.onlyReason(model.ImagePull) {
-		doubts = append(doubts, `never matches: a failed pull is no restart; use "attempts" in place of "minRestarts"`)
+		warnings = append(warnings, `never matches: a failed pull is no restart; use "attempts" in place of "minRestarts"`)
 	}
-	return doubts
+	return warnings
 }
 
 // futile finds settings that can have no effect on the pods that the rule matches.
-func futile(rule *Rule) (doubts []string) {
+func futile(rule *Rule) (warnings []string) {
 	m := &rule.Match
 	switch {
 	case rule.Action == model.Fail && m.onlyReason(model.NodeLost):
-		doubts = append(doubts, "can never act: a pod on a lost node cannot be failed; use force-delete")
+		warnings = append(warnings, "can never act: a pod on a lost node cannot be failed; use force-delete")
 	case rule.Action == model.Fail && m.onlyReason(model.Rejected):
-		doubts = append(doubts, "can never act: a rejected pod has failed already; use delete")
+		warnings = append(warnings, "can never act: a rejected pod has failed already; use delete")
 	case (rule.Action == model.Delete || rule.Action == model.Evict) && m.onlyReason(model.Terminating):
-		doubts = append(doubts, "cannot help: a terminating pod has been deleted already")
+		warnings = append(warnings, "cannot help: a terminating pod has been deleted already")
 	case rule.Action == model.FailJob && len(m.OwnerKinds) > 0 && !slices.Contains(m.OwnerKinds, "Job"):
-		doubts = append(doubts, "can never act: fail-job needs a pod that a Job owns")
+		warnings = append(warnings, "can never act: fail-job needs a pod that a Job owns")
 	}
 	if rule.OverrideUpTo > 0 && rule.OverrideUpTo < rule.After {
-		doubts = append(doubts, `has "overrideUpTo" below "after", so a pod that asks for more time gets less`)
+		warnings = append(warnings, `has "overrideUpTo" below "after", so a pod that asks for more time gets less`)
 	}
-	return doubts
+	return warnings
 }
 
 // misspelling returns the known word that word nearly is, if there is one.

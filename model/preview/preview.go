@@ -68,7 +68,7 @@ func Make(b *board.Board, ledger brakes.Ledger, now time.Time) Preview {
 		if enforced(item) {
 			hold = enforcedHolds[item.Pod.UID]
 		}
-		entry := foresee(item, hold, now)
+		entry := predict(item, hold, now)
 		braked.Items[i] = entry.Item
 		byRule[item.Verdict.Rule] = append(byRule[item.Verdict.Rule], entry)
 	}
@@ -82,7 +82,7 @@ func Make(b *board.Board, ledger brakes.Ledger, now time.Time) Preview {
 
 func enforced(item *board.Item) bool { return item.Verdict.Rule != nil && item.Verdict.Rule.Enforce }
 
-func foresee(item *board.Item, hold brakes.Hold, now time.Time) Entry {
+func predict(item *board.Item, hold brakes.Hold, now time.Time) Entry {
 	switch {
 	case item.Verdict.Rule == nil:
 		return Entry{Item: item, Fate: Uncovered}

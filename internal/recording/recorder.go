@@ -48,7 +48,13 @@ type Source interface {
 // Policy is never acted on. Its action makes a board fetch the budgets and claims that the
 // guards of any later policy may ask about.
 func Policy() *policy.Policy {
-	return &policy.Policy{Rules: []policy.Rule{{Name: "record", Action: model.ForceDelete, After: time.Hour}}}
+	var rules []policy.Rule
+	for _, reason := range model.Reasons() {
+		// Only a rule that names its cause matches an opt-in diagnosis.
+		match := policy.Match{Reasons: []model.Reason{reason}, Causes: model.Causes(reason)}
+		rules = append(rules, policy.Rule{Name: "record", Match: match, Action: model.ForceDelete, After: time.Hour})
+	}
+	return &policy.Policy{Rules: rules}
 }
 
 // Record writes what the source shows until ctx ends. Each line is one Write.

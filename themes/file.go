@@ -20,9 +20,9 @@ func (t *Theme) roles() map[string]*lipgloss.Style {
 	}
 }
 
-// paint changes a role's colour and keeps its attributes. A nil colour is the terminal's own,
-// which for the cursor's row leaves only reversing to show it.
-func (t *Theme) paint(role string, colour color.Color) {
+// setColour changes a role's colour and keeps its attributes. A nil colour is the terminal's own;
+// the cursor's row is then shown in reverse video.
+func (t *Theme) setColour(role string, colour color.Color) {
 	switch style := t.roles()[role]; {
 	case role == "selected" && colour == nil:
 		*style = lipgloss.NewStyle().Reverse(true)
@@ -58,7 +58,7 @@ func fromThemeFile(root yamlfile.Value) Theme {
 			if err != nil {
 				entry.Errorf("%v", err)
 			}
-			theme.paint(entry.Key(), colour)
+			theme.setColour(entry.Key(), colour)
 		}
 	}
 	return theme

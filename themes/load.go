@@ -31,7 +31,7 @@ func Load(nameOrPath, configDir string) (Theme, error) {
 	if err != nil {
 		return Theme{}, err
 	}
-	theme.Name = stem(path)
+	theme.Name = themeName(path)
 	return theme, nil
 }
 
@@ -50,10 +50,10 @@ func locate(nameOrPath, configDir string) (string, error) {
 	}
 	known := Names()
 	for _, path := range installed(configDir) {
-		if strings.EqualFold(stem(path), nameOrPath) || filepath.Base(path) == nameOrPath {
+		if strings.EqualFold(themeName(path), nameOrPath) || filepath.Base(path) == nameOrPath {
 			return path, nil
 		}
-		known = append(known, stem(path))
+		known = append(known, themeName(path))
 	}
 	if info, err := os.Stat(nameOrPath); err == nil && !info.IsDir() || slices.Contains(extensions, filepath.Ext(nameOrPath)) {
 		return nameOrPath, nil
@@ -77,7 +77,9 @@ func installed(configDir string) []string {
 	return paths
 }
 
-func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+func themeName(path string) string {
+	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+}
 
 func parse(path string, data []byte) (Theme, error) {
 	file, documents := yamlfile.Read(path, data)

@@ -22,7 +22,7 @@ var skinKeys = map[string][]string{
 }
 
 // maxCursorContrast is how far the cursor's row may stand out from the background. k9s recolours
-// that row's text; unstick keeps each role's colour, which a bright bar would drown.
+// that row's text; unstick keeps each role's colour, which would be unreadable on a bright bar.
 const maxCursorContrast = 1.5
 
 // fromSkin is lenient, as k9s is: what a skin omits or misspells comes from a built-in theme.
@@ -34,20 +34,20 @@ func fromSkin(skin yamlfile.Value) Theme {
 	}
 	for role, keys := range skinKeys {
 		if colour, found := skinColour(skin, keys...); found {
-			theme.paint(role, colour)
+			theme.setColour(role, colour)
 		}
 	}
 	if cursor, found := skinColour(skin, "views.table.cursorBgColor", "views.table.cursorColor"); found {
 		if cursor == nil {
-			theme.paint("selected", nil)
+			theme.setColour("selected", nil)
 		} else if contrast(cursor, background) > 1.05 {
-			theme.paint("selected", tint(background, cursor))
+			theme.setColour("selected", tint(background, cursor))
 		}
 	}
 	return theme
 }
 
-// skinBackground is the background that the skin was made for; a transparent skin's text tells.
+// skinBackground is the background that the skin was made for. If it sets none, dark text implies a light one.
 func skinBackground(skin yamlfile.Value) color.Color {
 	if background, _ := skinColour(skin, "body.bgColor"); background != nil {
 		return background
@@ -62,6 +62,7 @@ func isLight(colour color.Color) bool {
 	return contrast(colour, color.Black) > contrast(colour, color.White)
 }
 
+// tint is the strongest mix of the cursor's colour into the background that is within maxCursorContrast.
 func tint(background, cursor color.Color) color.Color {
 	for percent := 100; percent > 0; percent-- {
 		if tinted := mix(background, cursor, float64(percent)/100); contrast(tinted, background) <= maxCursorContrast {

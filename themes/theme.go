@@ -67,20 +67,20 @@ func Builtin(name string) (Theme, bool) {
 }
 
 func (p palette) theme(name string) Theme {
-	ink := func(hex string) lipgloss.Style { return lipgloss.NewStyle().Foreground(lipgloss.Color(hex)) }
+	foreground := func(hex string) lipgloss.Style { return lipgloss.NewStyle().Foreground(lipgloss.Color(hex)) }
 	return Theme{
 		Name:     name,
 		Text:     lipgloss.NewStyle(),
-		Muted:    ink(p.muted),
-		Title:    ink(p.title).Bold(true),
-		Accent:   ink(p.accent),
-		Good:     ink(p.good),
-		Caution:  ink(p.caution),
-		Danger:   ink(p.danger).Bold(true),
+		Muted:    foreground(p.muted),
+		Title:    foreground(p.title).Bold(true),
+		Accent:   foreground(p.accent),
+		Good:     foreground(p.good),
+		Caution:  foreground(p.caution),
+		Danger:   foreground(p.danger).Bold(true),
 		Selected: lipgloss.NewStyle().Background(lipgloss.Color(p.selected)),
-		Match:    ink(p.match).Underline(true),
-		Border:   ink(p.border),
-		Key:      ink(p.key).Bold(true),
+		Match:    foreground(p.match).Underline(true),
+		Border:   foreground(p.border),
+		Key:      foreground(p.key).Bold(true),
 	}
 }
 

@@ -58,7 +58,7 @@ func TestBuiltinsAreLegible(t *testing.T) {
 	}
 	for _, test := range tests {
 		theme := builtin(t, test.name)
-		theme.paint("text", lipgloss.Color(test.terminalText))
+		theme.setColour("text", lipgloss.Color(test.terminalText))
 		cursor := theme.Selected.GetBackground()
 		check := func(what string, ink, background color.Color, least float64) {
 			if ratio := contrast(ink, background); ratio < least {

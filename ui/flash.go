@@ -36,7 +36,7 @@ func (f *flash) clear() {
 // drawOver replaces the last lines of the body, three at most.
 func (f *flash) drawOver(body []canvas.Line, width int) {
 	if f.Text != "" {
-		lines := canvas.Hang(f.Role.Text(" » "), f.Role, f.Text, width-1)
+		lines := canvas.Wrap(f.Role.Text(" » "), f.Role, f.Text, width-1)
 		lines = lines[:min(len(lines), 3)]
 		copy(body[len(body)-len(lines):], lines)
 	}

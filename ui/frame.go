@@ -24,7 +24,7 @@ func (a *app) View() tea.View {
 
 func (a *app) frame() []canvas.Line {
 	if a.tooSmall() {
-		return canvas.Hang(nil, canvas.Caution, fmt.Sprintf("Too small: unstick needs %dx%d. q quits.", minWidth, minHeight), a.width)
+		return canvas.Wrap(nil, canvas.Caution, fmt.Sprintf("Too small: unstick needs %dx%d. q quits.", minWidth, minHeight), a.width)
 	}
 	env := a.env()
 	head := a.conn.header.Draw(env, a.width)

@@ -24,9 +24,9 @@ func TestShortening(t *testing.T) {
 		{Plain.Text("checkout").Cut(5), "chec…"},
 		{Plain.Text("checkout").Cut(0), ""},
 		{Plain.Text("日本語です").Fit(6), "日本… "},
-		{Plain.Text("proxy-6d5f7b9c4-x2k8p").Squeeze(13), "proxy-…-x2k8p"},
-		{Plain.Text("日本語ですか日本語").Squeeze(10), "日本…本語"},
-		{Ends(Plain.Text("left"), Plain.Text("right"), 10), "left  rig…"},
+		{Plain.Text("proxy-6d5f7b9c4-x2k8p").CutMiddle(13), "proxy-…-x2k8p"},
+		{Plain.Text("日本語ですか日本語").CutMiddle(10), "日本…本語"},
+		{Justify(Plain.Text("left"), Plain.Text("right"), 10), "left  rig…"},
 	} {
 		if test.got.String() != test.want {
 			t.Errorf("got %q, want %q", test.got, test.want)

@@ -88,8 +88,8 @@ func Space(width int) Line { return Plain.clean(strings.Repeat(" ", max(width, 0
 // Join puts lines side by side.
 func Join(parts ...Line) Line { return slices.Concat(parts...) }
 
-// List joins the parts that are not empty, with a separator between them.
-func List(separator string, parts ...Line) Line {
+// JoinWith joins the parts that are not empty, with a separator between them.
+func JoinWith(separator string, parts ...Line) Line {
 	var line Line
 	for _, part := range parts {
 		if len(line) > 0 && len(part) > 0 {
@@ -144,8 +144,8 @@ func (l Line) Cut(width int) Line {
 	return Join(head, Line{{text: ellipsis, width: 1, role: tail[0].role, selected: tail[0].selected}})
 }
 
-// Squeeze takes the middle out of a line that is too wide, as the end of a name tells it from its siblings.
-func (l Line) Squeeze(width int) Line {
+// CutMiddle takes the middle out of a line that is too wide, as names often differ only at the end.
+func (l Line) CutMiddle(width int) Line {
 	if l.Width() <= width || width < 8 {
 		return l.Cut(width)
 	}
@@ -159,8 +159,8 @@ func (l Line) Fit(width int) Line {
 	return Join(l, Space(width-l.Width()))
 }
 
-// Right is Fit with the padding on the left.
-func (l Line) Right(width int) Line {
+// AlignRight is Fit with the padding on the left.
+func (l Line) AlignRight(width int) Line {
 	l = l.Cut(width)
 	return Join(Space(width-l.Width()), l)
 }
@@ -196,8 +196,8 @@ func (l Line) Highlight(find func(text string) []int) Line {
 	return line
 }
 
-// First returns the first choice that fits, or else the last, cut.
-func First(width int, choices ...Line) Line {
+// FirstThatFits returns the first choice that fits, or else the last, cut.
+func FirstThatFits(width int, choices ...Line) Line {
 	for _, choice := range choices {
 		if choice.Width() <= width {
 			return choice
@@ -206,16 +206,16 @@ func First(width int, choices ...Line) Line {
 	return choices[len(choices)-1].Cut(width)
 }
 
-// Ends puts two parts at the two ends of a line. The right one gives way.
-func Ends(left, right Line, width int) Line {
+// Justify puts two parts at the two ends of a line. If both do not fit, the right one is cut.
+func Justify(left, right Line, width int) Line {
 	left = left.Cut(width)
 	right = right.Cut(width - left.Width() - 2)
-	return Join(left, right.Right(width-left.Width()))
+	return Join(left, right.AlignRight(width-left.Width()))
 }
 
 // Rule is a horizontal line with a title, and a remark at its right end if there is room.
 func Rule(title, remark Line, width int) Line {
-	left := Join(Border.Text(" ─ "), title.Squeeze(width-6), Space(1))
+	left := Join(Border.Text(" ─ "), title.CutMiddle(width-6), Space(1))
 	right := Join(Space(1), remark, Border.Text(" ─"))
 	if len(remark) == 0 || left.Width()+right.Width() >= width {
 		right = nil

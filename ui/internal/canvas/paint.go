@@ -11,16 +11,16 @@ import (
 
 // Painter turns lines into a frame.
 type Painter struct {
-	normal, selected [roleCount]ink
+	normal, selected [roleCount]escapes
 	ascii            bool
 }
 
-// ink is a style's escape sequences, worked out once because rendering a style is slow.
-type ink struct{ on, off string }
+// escapes turn a style on and off. They are worked out once, because rendering a style is slow.
+type escapes struct{ on, off string }
 
-func inkOf(style lipgloss.Style) ink {
+func escapesOf(style lipgloss.Style) escapes {
 	on, off, _ := strings.Cut(style.Render("x"), "x")
-	return ink{on, off}
+	return escapes{on, off}
 }
 
 // NewPainter paints in a theme, and with ascii in nothing but ASCII.
@@ -31,11 +31,11 @@ func NewPainter(theme themes.Theme, ascii bool) *Painter {
 		Caution: theme.Caution, Danger: theme.Danger, Match: theme.Match, Border: theme.Border, Key: theme.Key,
 		Caret: theme.Text.Reverse(true),
 	} {
-		painter.normal[role] = inkOf(style)
+		painter.normal[role] = escapesOf(style)
 		if theme.Selected.GetReverse() {
 			style = style.UnsetForeground().UnsetFaint() // reversed, they would make a patchy background
 		}
-		painter.selected[role] = inkOf(style.Inherit(theme.Selected))
+		painter.selected[role] = escapesOf(style.Inherit(theme.Selected))
 	}
 	return painter
 }
@@ -47,7 +47,7 @@ func (p *Painter) Paint(lines []Line, width, height int) string {
 		if i > 0 {
 			frame.WriteByte('\n')
 		}
-		var current ink
+		var current escapes
 		for _, piece := range line.Cut(width) {
 			next := p.normal[piece.role]
 			if piece.selected {
@@ -68,7 +68,7 @@ func (p *Painter) Paint(lines []Line, width, height int) string {
 	return frame.String()
 }
 
-var standIns = map[rune]byte{
+var asciiFallbacks = map[rune]byte{
 	'▾': '-', '▸': '+', '›': '>', '»': '>', '─': '-', '·': '|', '…': '~', '●': '*', '○': 'o', '↑': '^', '↓': 'v', '█': '#', '░': '.',
 	'▁': '_', '▂': '.', '▃': ',', '▄': '-', '▅': '=', '▆': '+', '▇': '*', '×': 'x', '“': '"', '”': '"', '’': '\'',
 }
@@ -77,11 +77,11 @@ var standIns = map[rune]byte{
 func toASCII(text string, width int) string {
 	var plain []byte
 	for _, r := range text {
-		switch standIn, known := standIns[r]; {
+		switch fallback, known := asciiFallbacks[r]; {
 		case r < utf8.RuneSelf:
 			plain = append(plain, byte(r))
 		case known:
-			plain = append(plain, standIn)
+			plain = append(plain, fallback)
 		default:
 			plain = append(plain, strings.Repeat("?", widthOf(string(r)))...)
 		}

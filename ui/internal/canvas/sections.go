@@ -7,8 +7,8 @@ import (
 	"github.com/unstick-k8s/unstick/model/plan"
 )
 
-// Toned is the role for a tone.
-func Toned(tone model.Tone) Role {
+// RoleOfTone is the role for a tone.
+func RoleOfTone(tone model.Tone) Role {
 	switch tone {
 	case model.Muted:
 		return Muted
@@ -35,8 +35,8 @@ func RoleOfState(state plan.State) Role {
 	return Caution
 }
 
-// Break continues a line on the next ones wherever it reaches the width.
-func (l Line) Break(width int) []Line {
+// HardWrap continues a line on the next ones wherever it reaches the width.
+func (l Line) HardWrap(width int) []Line {
 	var lines []Line
 	for width = max(width, 4); l.Width() > width; {
 		head, tail := l.split(width)
@@ -48,8 +48,8 @@ func (l Line) Break(width int) []Line {
 	return append(lines, l)
 }
 
-// Hang wraps text between words, beside a lead that its later lines are indented by.
-func Hang(lead Line, role Role, text string, width int) []Line {
+// Wrap breaks text between words. The first line starts with lead, and the others are indented to match.
+func Wrap(lead Line, role Role, text string, width int) []Line {
 	var lines []Line
 	room := max(width-lead.Width(), 4)
 	for text = model.Clean(text); ; lead = Space(lead.Width()) {
@@ -57,7 +57,7 @@ func Hang(lead Line, role Role, text string, width int) []Line {
 		if tail == "" || head == "" {
 			return append(lines, Join(lead, role.clean(text)))
 		}
-		// A word that needs more than a line anyway starts at once.
+		// A word longer than a line is split here, since moving it down would not help.
 		if gap := strings.LastIndexByte(head, ' '); gap > 0 && tail[0] != ' ' {
 			if word, rest := split(text[gap+1:], room); rest == "" || strings.Contains(word, " ") {
 				head, tail = text[:gap], text[gap:]
@@ -78,7 +78,7 @@ func Sections(sections []model.Section, width int, spaced bool) []Line {
 			lines = append(lines, nil)
 		}
 		if section.Title != "" {
-			lines = append(lines, Hang(Space(1), Title, section.Title, width-1)...)
+			lines = append(lines, Wrap(Space(1), Title, section.Title, width-1)...)
 		}
 		for _, entry := range Entries(section.Lines, width) {
 			lines = append(lines, entry...)
@@ -98,7 +98,7 @@ func Entries(entries []model.Line, width int) [][]Line {
 	blocks := make([][]Line, len(entries))
 	var columns []int
 	for i, entry := range entries {
-		lead, role := Space(1), Toned(entry.Tone)
+		lead, role := Space(1), RoleOfTone(entry.Tone)
 		if entry.Label != "" || (labelWidth > 0 && entry.Cells == nil) {
 			lead = Join(lead, Muted.Text(entry.Label).Fit(labelWidth), Space(2))
 		}
@@ -109,15 +109,15 @@ func Entries(entries []model.Line, width int) [][]Line {
 			}
 			blocks[i] = tableRow(lead, entry, columns, width-1)
 		case entry.Tone == model.Command:
-			blocks[i] = Join(lead, role.Text(entry.Text)).Break(width)
+			blocks[i] = Join(lead, role.Text(entry.Text)).HardWrap(width)
 		default:
-			blocks[i] = Hang(lead, role, entry.Text, width-1)
+			blocks[i] = Wrap(lead, role, entry.Text, width-1)
 		}
 	}
 	return blocks
 }
 
-// columnWidths measures the table that rows begins with. A row's last cell wraps, and does not count.
+// columnWidths measures the table at the start of rows. A row's last cell wraps, and does not count.
 func columnWidths(rows []model.Line, width int) []int {
 	var columns []int
 	for _, row := range rows {
@@ -136,7 +136,7 @@ func columnWidths(rows []model.Line, width int) []int {
 
 func tableRow(lead Line, row model.Line, columns []int, width int) []Line {
 	const narrowest = 24
-	role, last := Toned(row.Tone), len(row.Cells)-1
+	role, last := RoleOfTone(row.Tone), len(row.Cells)-1
 	for i, cell := range row.Cells[:last] {
 		if columns[i] > 0 {
 			text := role.Text(cell)
@@ -144,13 +144,13 @@ func tableRow(lead Line, row model.Line, columns []int, width int) []Line {
 		}
 	}
 	if room := width - lead.Width(); room < min(narrowest, Plain.Text(row.Cells[last]).Width()) || room < 0 {
-		lines := role.clean(strings.TrimRight(lead.String(), " ")).Break(width)
+		lines := role.clean(strings.TrimRight(lead.String(), " ")).HardWrap(width)
 		if row.Cells[last] == "" {
 			return lines
 		}
-		return append(lines, Hang(Space(5), role, row.Cells[last], width)...)
+		return append(lines, Wrap(Space(5), role, row.Cells[last], width)...)
 	}
-	return Hang(lead, role, row.Cells[last], width)
+	return Wrap(lead, role, row.Cells[last], width)
 }
 
 // Untitled drops the first title, for a screen whose own title would repeat it.

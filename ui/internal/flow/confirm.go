@@ -32,15 +32,15 @@ type confirmation struct {
 	body            []model.Section
 	terms           confirm.Terms
 
-	armed, onProceed, skipGuarded bool
-	// answered counts the words typed so far, and left the pods that are no longer on the board.
-	answered, left int
-	problem        string
+	armed, proceedFocused, skipGuarded bool
+	// answered counts the words typed so far, and departed the pods that are no longer on the board.
+	answered, departed int
+	problem            string
 }
 
 func newConfirmation(t task, plans []plan.Plan) *confirmation {
 	c := &confirmation{task: t, prepared: plans}
-	c.review()
+	c.reset()
 	return c
 }
 
@@ -51,8 +51,8 @@ func (c *confirmation) Init(_ screen.Env, scope screen.Scope) tea.Msg {
 	})
 }
 
-// review starts the question afresh.
-func (c *confirmation) review() {
+// reset starts the question afresh.
+func (c *confirmation) reset() {
 	c.plans = slices.Clone(c.prepared)
 	for i := range c.plans {
 		p := &c.plans[i]
@@ -62,7 +62,7 @@ func (c *confirmation) review() {
 	}
 	c.body = canvas.Untitled(describe.Plans(c.plans))
 	c.terms, c.field, c.viewport = confirm.TermsOf(c.task.request.Action, c.plans), widget.NewField(""), widget.Viewport{}
-	c.answered, c.onProceed, c.problem = 0, false, ""
+	c.answered, c.proceedFocused, c.problem = 0, false, ""
 }
 
 func (c *confirmation) ViewChanged(env screen.Env) tea.Msg {
@@ -75,7 +75,7 @@ func (c *confirmation) ViewChanged(env screen.Env) tea.Msg {
 			delete(missing, entry.Target)
 		}
 	}
-	c.left = len(missing)
+	c.departed = len(missing)
 	return nil
 }
 
@@ -101,8 +101,8 @@ func (c *confirmation) Bindings(env screen.Env) []keys.Binding {
 	if len(c.terms.Words) == 0 { // else letters are text
 		cancel.SetKeys("esc", "q", "n")
 		bindings = append(bindings,
-			keys.Bind("right", "", "", keys.Do(func() { c.onProceed = c.proceedLabel() != "" })),
-			keys.Bind("left", "", "", keys.Do(func() { c.onProceed = false })),
+			keys.Bind("right", "", "", keys.Do(func() { c.proceedFocused = c.proceedLabel() != "" })),
+			keys.Bind("left", "", "", keys.Do(func() { c.proceedFocused = false })),
 			scroll("j", "", 1), scroll("k", "", -1),
 		)
 	}
@@ -119,7 +119,7 @@ func (c *confirmation) choiceBindings(env screen.Env) []keys.Binding {
 	}
 	return []keys.Binding{
 		keys.Bind("tab shift+tab", canvas.TextIf(c.proceedLabel() != "", "switch"), "switch between Cancel and the action", keys.Do(func() {
-			c.onProceed = !c.onProceed && c.proceedLabel() != ""
+			c.proceedFocused = !c.proceedFocused && c.proceedLabel() != ""
 		})),
 		keys.Bind("enter", "choose", "choose, or hand in the typed word; at first it cancels", func() tea.Msg { return c.answer(env) }),
 		keys.Bind("ctrl+n", canvas.TextIf(c.terms.Runnable > 0, "note"), "add a note for the journal", func() tea.Msg {
@@ -129,7 +129,7 @@ func (c *confirmation) choiceBindings(env screen.Env) []keys.Binding {
 		keys.Bind("ctrl+g", guardHint, "leave out the pods that a guard holds", keys.Do(func() {
 			if guardHint != "" {
 				c.skipGuarded = !c.skipGuarded
-				c.review()
+				c.reset()
 			}
 		})),
 	}
@@ -138,7 +138,7 @@ func (c *confirmation) choiceBindings(env screen.Env) []keys.Binding {
 func (c *confirmation) answer(env screen.Env) tea.Msg {
 	typed := strings.TrimSpace(c.field.Value())
 	switch {
-	case typed == "" && !c.onProceed:
+	case typed == "" && !c.proceedFocused:
 		return screen.CloseThen(screen.Flash(canvas.Muted, "Cancelled: nothing was written."))
 	case c.terms.Runnable == 0:
 		return screen.CloseThen(begin(env, c.task.source, c.terms.Instead, c.task.entries))

@@ -28,7 +28,7 @@ func (c *confirmation) Draw(env screen.Env, width, height int) []canvas.Line {
 func (c *confirmation) question(env screen.Env, width int) []canvas.Line {
 	var lines []canvas.Line
 	say := func(role canvas.Role, text string) {
-		lines = append(lines, canvas.Hang(canvas.Space(1), role, text, width-1)...)
+		lines = append(lines, canvas.Wrap(canvas.Space(1), role, text, width-1)...)
 	}
 	if len(c.terms.Guards) > 0 {
 		names := make([]string, len(c.terms.Guards))
@@ -37,8 +37,8 @@ func (c *confirmation) question(env screen.Env, width int) []canvas.Line {
 		}
 		say(canvas.Danger, "Confirming overrides: "+strings.Join(names, ", "))
 	}
-	if c.left > 0 && c.terms.Runnable > 0 {
-		say(canvas.Caution, model.Plural(c.left, "pod")+" left the list meanwhile, and will be checked again.")
+	if c.departed > 0 && c.terms.Runnable > 0 {
+		say(canvas.Caution, model.Plural(c.departed, "pod")+" left the list meanwhile, and will be checked again.")
 	}
 	switch off := whyOff(env); {
 	case c.terms.Runnable == 0:
@@ -55,7 +55,7 @@ func (c *confirmation) question(env screen.Env, width int) []canvas.Line {
 	if c.terms.Words[c.answered] != string(c.task.request.Action) {
 		ask += " that this node is off"
 	}
-	for _, line := range canvas.Hang(canvas.Space(1), canvas.Title, ask+". Enter alone is Cancel.", width-1) {
+	for _, line := range canvas.Wrap(canvas.Space(1), canvas.Title, ask+". Enter alone is Cancel.", width-1) {
 		lines = append(lines, c.ifArmed(line))
 	}
 	return append(lines, c.ifArmed(canvas.Join(canvas.Key.Text(" › "), c.field.Draw(width-4))))
@@ -91,5 +91,5 @@ func (c *confirmation) buttons() canvas.Line {
 		}
 		return canvas.Plain.Text("  [ " + label + " ]")
 	}
-	return canvas.List(" ", button("Cancel", !c.onProceed), button(c.proceedLabel(), c.onProceed))
+	return canvas.JoinWith(" ", button("Cancel", !c.proceedFocused), button(c.proceedLabel(), c.proceedFocused))
 }

@@ -92,14 +92,14 @@ func tally(outcomes []plan.Outcome) canvas.Line {
 			parts = append(parts, canvas.RoleOfState(state).Text(model.Thousands(counts[state])+" "+string(state)))
 		}
 	}
-	return canvas.List(", ", parts...)
+	return canvas.JoinWith(", ", parts...)
 }
 
 func outcomeLines(outcomes []plan.Outcome, width int) []canvas.Line {
 	var lines []canvas.Line
 	for _, outcome := range outcomes {
 		lead := canvas.Join(canvas.Space(1), canvas.RoleOfState(outcome.State).Text(string(outcome.State)).Fit(9))
-		lines = append(lines, canvas.Hang(lead, canvas.Plain, strings.TrimSuffix(outcome.Pod.String()+": "+outcome.Detail, ": "), width-1)...)
+		lines = append(lines, canvas.Wrap(lead, canvas.Plain, strings.TrimSuffix(outcome.Pod.String()+": "+outcome.Detail, ": "), width-1)...)
 	}
 	return lines
 }

@@ -88,7 +88,7 @@ func (m *menu) Draw(_ screen.Env, width, height int) []canvas.Line {
 	})...)
 	var why []canvas.Line
 	if reason, refused := m.refusals[m.actions[m.list.Cursor].Name]; refused {
-		why = canvas.Hang(canvas.Space(2), canvas.Caution, "Unavailable: "+reason, width-1)
+		why = canvas.Wrap(canvas.Space(2), canvas.Caution, "Unavailable: "+reason, width-1)
 	}
 	return append(lines, canvas.Fill(why, min(3, height-len(lines)))...)
 }

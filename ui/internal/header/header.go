@@ -32,12 +32,12 @@ func (m *Model) Draw(env screen.Env, width int) []canvas.Line {
 	return lines
 }
 
-// scopeLine never loses the state, however long the names are.
+// scopeLine shows the context, the namespaces and the state. Long names are cut, and the state never is.
 func scopeLine(env screen.Env, width int) canvas.Line {
 	status := env.View.Status()
 	state := stateWords(status, env.Now)
 	if status.ReadOnly && status.State != board.File {
-		state = canvas.List(" · ", state, canvas.Accent.Text("read-only"))
+		state = canvas.JoinWith(" · ", state, canvas.Accent.Text("read-only"))
 	}
 	name := canvas.Title.Text(status.Source)
 	if status.State == board.Demo {
@@ -48,9 +48,9 @@ func scopeLine(env screen.Env, width int) canvas.Line {
 		namespaces = canvas.Plain.Text(strings.TrimSpace(cmp.Or(strings.Join(status.Namespaces, ","), "all namespaces") + " " + status.Filter))
 	}
 	room := width - state.Width() - 6
-	name = name.Squeeze(max(room-namespaces.Width(), room*2/3))
-	left := canvas.List(" · ", name, namespaces.Cut(room-name.Width()), state)
-	return canvas.Ends(left, policyWords(env.View, width-left.Width()-2), width)
+	name = name.CutMiddle(max(room-namespaces.Width(), room*2/3))
+	left := canvas.JoinWith(" · ", name, namespaces.Cut(room-name.Width()), state)
+	return canvas.Justify(left, policyWords(env.View, width-left.Width()-2), width)
 }
 
 func stateWords(status board.Status, now time.Time) canvas.Line {
@@ -84,7 +84,7 @@ func policyWords(current *view.View, room int) canvas.Line {
 	if room < 32 {
 		return mode
 	}
-	return canvas.Join(canvas.Muted.Text("policy: "), canvas.Muted.Text(name).Squeeze(room-mode.Width()-10), canvas.Muted.Text(", "), mode)
+	return canvas.Join(canvas.Muted.Text("policy: "), canvas.Muted.Text(name).CutMiddle(room-mode.Width()-10), canvas.Muted.Text(", "), mode)
 }
 
 func (m *Model) countLine(env screen.Env, width int) canvas.Line {
@@ -113,9 +113,9 @@ func (m *Model) countLine(env screen.Env, width int) canvas.Line {
 	if current.LostNodes > 0 {
 		parts = append(parts, canvas.Danger.Text(model.Plural(current.LostNodes, "node")+" lost"))
 	}
-	left := canvas.List(" · ", parts...)
+	left := canvas.JoinWith(" · ", parts...)
 	if status.ReadOnly && status.State != board.File {
-		return canvas.Ends(left, m.trend.draw(width-left.Width()-2), width)
+		return canvas.Justify(left, m.trend.draw(width-left.Width()-2), width)
 	}
 	return left.Cut(width)
 }

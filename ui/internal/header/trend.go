@@ -13,8 +13,8 @@ import (
 const (
 	trendStep  = time.Minute
 	trendSteps = 60
-	// blind is a step in which the board was never current.
-	blind = -1
+	// noData marks a step in which the view was never current.
+	noData = -1
 )
 
 // trend is the highest count of stuck pods in each recent step of time, oldest first.
@@ -32,7 +32,7 @@ func (t *trend) record(current *view.View, now time.Time) {
 		if len(t.peaks) > 0 {
 			passed = int(min(step.Sub(t.step)/trendStep, trendSteps))
 		}
-		t.peaks, t.step = append(t.peaks, slices.Repeat([]int{blind}, passed)...), step
+		t.peaks, t.step = append(t.peaks, slices.Repeat([]int{noData}, passed)...), step
 		t.peaks = t.peaks[max(len(t.peaks)-trendSteps, 0):]
 	}
 	if last := len(t.peaks) - 1; last >= 0 && current.Status().Current() {
@@ -40,17 +40,17 @@ func (t *trend) record(current *view.View, now time.Time) {
 	}
 }
 
-// draw is a sparkline from zero to the peak, with a gap wherever the view was blind.
+// draw is a sparkline from zero to the peak, with a gap wherever there is no data.
 func (t *trend) draw(width int) canvas.Line {
 	const captionWidth = len("60m  peak 10,000")
 	peaks := t.peaks[len(t.peaks)-min(len(t.peaks), max(width-captionWidth, 0)):]
-	if len(peaks) == 0 || slices.Max(peaks) == blind {
+	if len(peaks) == 0 || slices.Max(peaks) == noData {
 		return nil
 	}
 	levels, highest := []rune("▁▂▃▄▅▆▇█"), slices.Max(peaks)
 	bars := make([]rune, len(peaks))
 	for i, peak := range peaks {
-		if bars[i] = ' '; peak != blind {
+		if bars[i] = ' '; peak != noData {
 			bars[i] = levels[(peak*(len(levels)-1)+max(highest-1, 0))/max(highest, 1)]
 		}
 	}

@@ -17,8 +17,8 @@ func warningLines(env screen.Env, width int) []canvas.Line {
 	var lines []canvas.Line
 	cut := false
 	for i, notice := range notices {
-		role := canvas.Toned(notice.Tone)
-		block := canvas.Hang(role.Text("! "), role, model.Bound(notice.Text, 2000), width)
+		role := canvas.RoleOfTone(notice.Tone)
+		block := canvas.Wrap(role.Text("! "), role, model.Bound(notice.Text, 2000), width)
 		share := min(len(block), max(room-len(lines)-(len(notices)-1-i), 1), room-len(lines))
 		if share > 0 && share < len(block) {
 			block[share-1] = canvas.Join(block[share-1], role.Text(" …")).Cut(width)

@@ -57,7 +57,7 @@ func Footer(bindings []Binding, width int) canvas.Line {
 	var line canvas.Line
 	for i, hint := range hints {
 		if last := len(hints) - 1; i == last || line.Width()+hint.Width()+hints[last].Width()+5 < width {
-			line = canvas.List("  ", line, hint)
+			line = canvas.JoinWith("  ", line, hint)
 		}
 	}
 	return canvas.Join(canvas.Space(1), line)

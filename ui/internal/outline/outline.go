@@ -11,9 +11,9 @@ import (
 type Outline struct {
 	tree   *Tree
 	cursor *Row
-	// line is how far down the window the cursor is, and height the window's size.
-	line, height int
-	folds, saved folds
+	// cursorLine is how far down the window the cursor is, and height the window's size.
+	cursorLine, height       int
+	folds, foldsBeforeFilter folds
 	marks
 }
 
@@ -29,20 +29,20 @@ func (o *Outline) Tree() *Tree { return o.tree }
 // Cursor is nil when there are no rows.
 func (o *Outline) Cursor() *Row { return o.cursor }
 
-// Show moves on to a new tree. The cursor keeps to its object, or else goes to a neighbour.
+// Show replaces the tree. The cursor stays on its target, or goes to a neighbour if that is gone.
 func (o *Outline) Show(tree *Tree) {
 	previous := ""
 	if o.tree != nil {
 		previous = o.tree.Shape.Filter
 	}
 	_, scrolled, _ := o.Window(o.height)
-	cursor, filter := o.follow(tree), tree.Shape.Filter
+	cursor, filter := o.relocateCursor(tree), tree.Shape.Filter
 	switch {
 	case filter == previous:
 	case filter == "":
-		o.folds = o.saved
+		o.folds = o.foldsBeforeFilter
 	case previous == "":
-		o.saved = o.folds
+		o.foldsBeforeFilter = o.folds
 		fallthrough
 	default:
 		o.folds, cursor = folds{}, nil
@@ -50,7 +50,7 @@ func (o *Outline) Show(tree *Tree) {
 	o.tree, o.cursor = tree, cursor
 	o.recount(tree)
 	if cursor == nil {
-		o.home()
+		o.selectWorst()
 		return
 	}
 	if cursor.Level == Leaf && cursor.parent.Single() && !o.Open(cursor.parent) {
@@ -60,41 +60,42 @@ func (o *Outline) Show(tree *Tree) {
 		o.setOpen(row, true)
 	}
 	if !scrolled {
-		o.line = o.height // keep the top in view, where worse trouble arrives
+		o.cursorLine = o.height // keep the top in view, where worse trouble arrives
 	}
-	o.settle()
+	o.updateCursorLine()
 }
 
-func (o *Outline) follow(tree *Tree) *Row {
+// relocateCursor finds the cursor's row in a new tree, or the nearest row that is still there.
+func (o *Outline) relocateCursor(tree *Tree) *Row {
 	if o.cursor == nil {
 		return nil
 	}
-	// A cause of one pod is that pod, wherever it goes and whoever joins it.
+	// A cause with one entry stands for that entry, so follow the entry even into another group.
 	if leaf := tree.leaves[o.cursor.Entry.Target]; leaf != nil && o.cursor.Single() {
 		if o.cursor.Level == Cause && leaf.parent.Single() {
 			return leaf.parent
 		}
 		return leaf
 	}
-	if twin := tree.twin(o.cursor); twin != nil {
-		return twin
+	if same := tree.find(o.cursor); same != nil {
+		return same
 	}
 	if leaf := tree.leaves[o.cursor.Entry.Target]; leaf != nil {
 		return leaf.parent
 	}
 	for _, step := range []func(*Row) *Row{o.next, o.previous} {
 		for row := step(o.cursor); row != nil; row = step(row) {
-			if twin := tree.twin(row); twin != nil {
-				return twin
+			if same := tree.find(row); same != nil {
+				return same
 			}
 		}
 	}
 	return nil
 }
 
-// home puts the cursor on the worst cause, or under a filter on the first pod that matches.
-func (o *Outline) home() {
-	o.cursor, o.line = nil, o.height
+// selectWorst puts the cursor on the worst cause, or under a filter on the first pod that matches.
+func (o *Outline) selectWorst() {
+	o.cursor, o.cursorLine = nil, o.height
 	if len(o.tree.root.children) == 0 {
 		return
 	}
@@ -105,7 +106,7 @@ func (o *Outline) home() {
 			o.cursor = &o.cursor.children[0]
 		}
 	}
-	o.settle()
+	o.updateCursorLine()
 }
 
 // Open reports whether the row's children are shown.
@@ -135,7 +136,7 @@ func (o *Outline) setOpen(row *Row, open bool) {
 func (o *Outline) Unfold() {
 	if o.cursor != nil && o.cursor.Level != Leaf {
 		o.setOpen(o.cursor, true)
-		o.settle()
+		o.updateCursorLine()
 	}
 }
 
@@ -148,9 +149,9 @@ func (o *Outline) Fold() {
 	case o.cursor.Level != Branch:
 		rows, _, _ := o.Window(o.height)
 		o.cursor = o.cursor.parent
-		o.line = slices.Index(rows, o.cursor)
+		o.cursorLine = slices.Index(rows, o.cursor)
 	}
-	o.settle()
+	o.updateCursorLine()
 }
 
 // ToggleAll opens every cause, or folds them all if they are open.
@@ -160,7 +161,7 @@ func (o *Outline) ToggleAll() {
 	if !open && o.cursor != nil && o.cursor.Level == Leaf {
 		o.cursor = o.cursor.parent
 	}
-	o.settle()
+	o.updateCursorLine()
 }
 
 func (o *Outline) next(row *Row) *Row {
@@ -199,15 +200,15 @@ func (o *Outline) Move(rows int) {
 		step, direction = o.previous, -1
 	}
 	for ; rows != 0 && o.cursor != nil && step(o.cursor) != nil; rows -= direction {
-		o.cursor, o.line = step(o.cursor), o.line+direction
+		o.cursor, o.cursorLine = step(o.cursor), o.cursorLine+direction
 	}
-	o.settle()
+	o.updateCursorLine()
 }
 
 // Top goes to the first row.
 func (o *Outline) Top() {
 	if o.cursor != nil {
-		o.cursor, o.line = &o.tree.root.children[0], 0
+		o.cursor, o.cursorLine = &o.tree.root.children[0], 0
 	}
 }
 
@@ -215,26 +216,26 @@ func (o *Outline) Top() {
 func (o *Outline) Bottom() {
 	if o.cursor != nil {
 		branches := o.tree.root.children
-		o.cursor, o.line = o.lastUnder(&branches[len(branches)-1]), o.height
-		o.settle()
+		o.cursor, o.cursorLine = o.lastUnder(&branches[len(branches)-1]), o.height
+		o.updateCursorLine()
 	}
 }
 
-// Resize sets the height of the window that moves scroll.
+// Resize sets how many rows fit on screen.
 func (o *Outline) Resize(height int) {
 	if height == o.height {
 		return
 	}
 	if _, scrolled, _ := o.Window(o.height); !scrolled {
-		o.line = height
+		o.cursorLine = height
 	}
 	o.height = height
-	o.settle()
+	o.updateCursorLine()
 }
 
-func (o *Outline) settle() {
+func (o *Outline) updateCursorLine() {
 	rows, _, _ := o.Window(o.height)
-	o.line = max(slices.Index(rows, o.cursor), 0)
+	o.cursorLine = max(slices.Index(rows, o.cursor), 0)
 }
 
 // Window returns the rows in view, and whether there are more above and below them.
@@ -243,7 +244,7 @@ func (o *Outline) Window(height int) (rows []*Row, above, below bool) {
 		return nil, false, false
 	}
 	first, last, count := o.cursor, o.cursor, 1
-	for ; count <= min(o.line, height-1) && o.previous(first) != nil; count++ {
+	for ; count <= min(o.cursorLine, height-1) && o.previous(first) != nil; count++ {
 		first = o.previous(first)
 	}
 	for ; count < height && o.next(last) != nil; count++ {
@@ -261,5 +262,5 @@ func (o *Outline) Window(height int) (rows []*Row, above, below bool) {
 // Reset forgets the folds, and goes to the worst cause.
 func (o *Outline) Reset() {
 	o.folds = folds{}
-	o.home()
+	o.selectWorst()
 }

@@ -71,10 +71,10 @@ func TestAScrolledWindowHoldsStillAndTheTopStaysInView(t *testing.T) {
 		o.Show(build(items))
 		o.Move(moved)
 		o.Move(-1)
-		line := o.line
+		line := o.cursorLine
 		o.Show(build(append(slices.Clone(items), item(0, "image-00"))))
-		if o.line-line != wantShift {
-			t.Errorf("after %d rows, an arrival above moved the cursor by %d lines, want %d", moved, o.line-line, wantShift)
+		if o.cursorLine-line != wantShift {
+			t.Errorf("after %d rows, an arrival above moved the cursor by %d lines, want %d", moved, o.cursorLine-line, wantShift)
 		}
 	}
 }

@@ -9,13 +9,13 @@ import (
 	"github.com/unstick-k8s/unstick/internal/view"
 )
 
-// Query is a filter's words, all of which must match. A word that occurs somewhere as it is
-// matches only there, because on a large board a few loose letters match nearly everything.
+// Query is a filter's words, all of which must match. A word is matched fuzzily only if no
+// candidate contains it, because on a large board a fuzzy match finds nearly everything.
 type Query struct{ words []word }
 
 type word struct {
 	text           string
-	negated, loose bool
+	negated, fuzzy bool
 }
 
 // Search returns the indexes of the candidates that match, in order. Each candidate is a list of
@@ -28,9 +28,9 @@ func Search(text string, candidates [][]string) (Query, []int) {
 		if w.text, w.negated = strings.CutPrefix(typed, "!"); w.text == "" {
 			continue
 		}
-		w.loose = !w.negated && !slices.ContainsFunc(candidates, w.within)
+		w.fuzzy = !w.negated && !slices.ContainsFunc(candidates, w.matches)
 		for i, fields := range candidates {
-			failed[i] = failed[i] || w.within(fields) == w.negated
+			failed[i] = failed[i] || w.matches(fields) == w.negated
 		}
 		query.words = append(query.words, w)
 	}
@@ -43,16 +43,16 @@ func Search(text string, candidates [][]string) (Query, []int) {
 	return query, matches
 }
 
-func (w word) within(fields []string) bool {
-	if w.loose {
+func (w word) matches(fields []string) bool {
+	if w.fuzzy {
 		return len(fuzzy.FindNoSort(w.text, fields)) > 0
 	}
 	return slices.ContainsFunc(fields, func(field string) bool { return strings.Contains(strings.ToLower(field), w.text) })
 }
 
-// Loose reports whether some word was found only as scattered letters.
-func (q Query) Loose() bool {
-	return slices.ContainsFunc(q.words, func(w word) bool { return w.loose })
+// Fuzzy reports whether some word was found only as scattered letters.
+func (q Query) Fuzzy() bool {
+	return slices.ContainsFunc(q.words, func(w word) bool { return w.fuzzy })
 }
 
 // Offsets returns the byte offsets in text of the letters that match.
@@ -61,7 +61,7 @@ func (q Query) Offsets(text string) []int {
 	for _, w := range q.words {
 		switch {
 		case w.negated:
-		case w.loose:
+		case w.fuzzy:
 			for _, match := range fuzzy.FindNoSort(w.text, []string{text}) {
 				offsets = append(offsets, match.MatchedIndexes...)
 			}

@@ -138,8 +138,8 @@ func (r *Row) eachStuck(visit func(leaf *Row)) {
 	}
 }
 
-// twin finds the same branch, cause or entry as a row of another tree; nil if it is not there.
-func (t *Tree) twin(row *Row) *Row {
+// find returns the same branch, cause or entry as a row of another tree; nil if it is not there.
+func (t *Tree) find(row *Row) *Row {
 	if row.Level == Leaf {
 		return t.leaves[row.Entry.Target]
 	}

@@ -36,7 +36,7 @@ func (m *Model) countdown(row *outline.Row, now time.Time, width int) canvas.Lin
 	for i, wording := range wordings {
 		choices[i] = role.Text(sign + " " + wording)
 	}
-	return canvas.First(width, choices...)
+	return canvas.FirstThatFits(width, choices...)
 }
 
 // mixedWords qualifies one pod's countdown for a group whose pods the policy treats differently.
@@ -85,7 +85,7 @@ func countdownWords(entry *view.Entry, now time.Time) (role canvas.Role, sign st
 	return role, sign, wordings
 }
 
-// deadlineWords gives ever shorter wordings.
+// deadlineWords returns several wordings, from the longest to the shortest.
 func deadlineWords(item *board.Item, left time.Duration, enforced bool) []string {
 	name, clock := string(item.Action), model.Countdown(left)
 	short := cmp.Or(specOf(item).Short, name)
@@ -98,14 +98,14 @@ func deadlineWords(item *board.Item, left time.Duration, enforced bool) []string
 	case item.Held != "":
 		return []string{name + " in " + clock + ", hold: " + hold, short + " " + clock + " hold: " + hold, clock + " hold: " + hold, clock + " " + hold, clock + " held"}
 	}
-	modal := ""
+	wouldOrWill := ""
 	if enforced {
-		if modal = "would "; item.Verdict.Rule.Enforce {
-			modal = "WILL "
+		if wouldOrWill = "would "; item.Verdict.Rule.Enforce {
+			wouldOrWill = "WILL "
 		}
 	}
 	if left <= 0 {
-		return []string{modal + name + " now, " + model.Age(-left) + " overdue", modal + name + " now", modal + short + " now"}
+		return []string{wouldOrWill + name + " now, " + model.Age(-left) + " overdue", wouldOrWill + name + " now", wouldOrWill + short + " now"}
 	}
-	return []string{modal + name + " in " + clock, modal + name + " " + clock, modal + short + " " + clock, modal + clock}
+	return []string{wouldOrWill + name + " in " + clock, wouldOrWill + name + " " + clock, wouldOrWill + short + " " + clock, wouldOrWill + clock}
 }

@@ -32,7 +32,7 @@ func (f *filterBar) ReceiveText(msg tea.Msg) {
 
 func (f *filterBar) Draw(env screen.Env, width, height int) []canvas.Line {
 	line := canvas.Join(canvas.Key.Text(" /"), f.field.Draw(width*2/3))
-	return append(f.overview.Draw(env, width, height-1), canvas.Ends(line, f.overview.matchCount(), width-1))
+	return append(f.overview.Draw(env, width, height-1), canvas.Justify(line, f.overview.matchCount(), width-1))
 }
 
 func (f *filterBar) Bindings(screen.Env) []keys.Binding {

@@ -62,7 +62,7 @@ func (m *Model) Show(tree *outline.Tree) {
 	}
 }
 
-// Touch notes that the user has pressed a key here, so that the cursor is theirs from now on.
+// Touch notes that the user has pressed a key here, after which Show leaves the cursor where it is.
 func (m *Model) Touch() { m.touched = true }
 
 // Sync fits the rows to the height, and has the pane follow the cursor. Call it after every message.
@@ -142,13 +142,13 @@ func (m *Model) selectionLine(width int) canvas.Line {
 	if len(parts) == 0 {
 		return nil
 	}
-	return canvas.Join(canvas.Space(1), canvas.List(" · ", parts...))
+	return canvas.Join(canvas.Space(1), canvas.JoinWith(" · ", parts...))
 }
 
 func (m *Model) matchCount() canvas.Line {
 	tree := m.Tree()
 	text := model.Thousands(tree.Matches) + " of " + model.Thousands(tree.View.Stuck) + " match"
-	if tree.Query.Loose() && tree.Matches > 0 {
+	if tree.Query.Fuzzy() && tree.Matches > 0 {
 		text += " loosely"
 	}
 	return canvas.Muted.Text(text)

@@ -90,10 +90,10 @@ func (p *pane) draw(env screen.Env, row *outline.Row, width, height int) []canva
 	if env.Roomy() {
 		height-- // a gap above the footer
 	}
-	return append([]canvas.Line{canvas.Rule(title, remark, width)}, share(lines, width, height-1)...)
+	return append([]canvas.Line{canvas.Rule(title, remark, width)}, fitLines(lines, width, height-1)...)
 }
 
-// latestWarnings fills what room the summary leaves.
+// latestWarnings is the pod's newest warning events, shown if the summary leaves room.
 func latestWarnings(item *board.Item, now time.Time) []model.Line {
 	events := slices.DeleteFunc(slices.Clone(item.Facts.Events), func(event model.Event) bool { return !event.Warning })
 	slices.SortStableFunc(events, func(a, b model.Event) int { return cmp.Or(b.Last.Compare(a.Last), cmp.Compare(a.Name, b.Name)) })
@@ -107,10 +107,10 @@ func latestWarnings(item *board.Item, now time.Time) []model.Line {
 	return lines
 }
 
-// share gives the first entries a line each, and what is left to those that come first.
+// fitLines gives the first few entries one line each, and then hands out the rest of the height in order.
 // A command is shown whole or not at all, as half of one is dangerous to copy.
-func share(entries []model.Line, width, height int) []canvas.Line {
-	const assured = 4
+func fitLines(entries []model.Line, width, height int) []canvas.Line {
+	const guaranteed = 4
 	entries = slices.Clone(entries)
 	for i := range entries {
 		entries[i].Text = model.Bound(entries[i].Text, 2000)
@@ -118,7 +118,7 @@ func share(entries []model.Line, width, height int) []canvas.Line {
 	blocks, given := canvas.Entries(entries, width), make([]int, len(entries))
 	spare := height
 	for i, entry := range entries {
-		if entry.Tone != model.Command && height-spare < min(assured, height) {
+		if entry.Tone != model.Command && height-spare < min(guaranteed, height) {
 			given[i], spare = 1, spare-1
 		}
 	}

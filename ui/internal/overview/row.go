@@ -14,7 +14,7 @@ import (
 // NewFor is how long an arrival stands out.
 const NewFor = time.Minute
 
-// cells words one row. An open row leaves to its children what they would repeat.
+// cells makes the text of one row. An open row omits what its children show.
 func (m *Model) cells(row *outline.Row, c columns, now time.Time) cells {
 	entry, open, role := row.Entry, m.outline.Open(row), canvas.Plain
 	if row.Count() == 0 || (entry.Snoozed && row.Single()) {
@@ -24,20 +24,20 @@ func (m *Model) cells(row *outline.Row, c columns, now time.Time) cells {
 	since := entry.Since
 	switch row.Level {
 	case outline.Branch:
-		out.name = m.nameCell(row, m.searched(canvas.Title, row.Branch.Title), c.name, now)
+		out.name = m.nameCell(row, m.highlighted(canvas.Title, row.Branch.Title), c.name, now)
 		if held := describe.Resources(row.Branch.Holding); held != "" {
 			out.evidence = canvas.Muted.Text("holds " + held)
 		}
 		return out
 	case outline.Cause:
-		out.name = m.nameCell(row, m.searched(role, entry.Headline()), c.name, now)
-		out.where, since = m.searched(canvas.Muted, row.Group.Where), cmp.Or(row.Group.Since, since)
-		if name := m.searched(canvas.Muted, entry.Target.String()); row.Single() && name.Width() <= c.where {
+		out.name = m.nameCell(row, m.highlighted(role, entry.Headline()), c.name, now)
+		out.where, since = m.highlighted(canvas.Muted, row.Group.Where), cmp.Or(row.Group.Since, since)
+		if name := m.highlighted(canvas.Muted, entry.Target.String()); row.Single() && name.Width() <= c.where {
 			out.where = name
 		}
 	case outline.Leaf:
-		out.name = m.nameCell(row, m.searched(role, entry.Target.Name), c.name, now)
-		out.where, out.pods = m.searched(canvas.Muted, entry.Target.Namespace), nil
+		out.name = m.nameCell(row, m.highlighted(role, entry.Target.Name), c.name, now)
+		out.where, out.pods = m.highlighted(canvas.Muted, entry.Target.Namespace), nil
 	}
 	if !since.IsZero() {
 		out.age = role.Text(model.Age(now.Sub(since)))
@@ -45,13 +45,13 @@ func (m *Model) cells(row *outline.Row, c columns, now time.Time) cells {
 	if c.evidence > 0 {
 		out.evidence = evidence(row, open, c.evidence)
 	} else {
-		out.name = canvas.List("  ", out.name, evidence(row, open, c.name-out.name.Width()-3))
+		out.name = canvas.JoinWith("  ", out.name, evidence(row, open, c.name-out.name.Width()-3))
 	}
 	if open {
 		return out
 	}
 	if row.Single() {
-		out.node = m.searched(canvas.Muted, entry.Node)
+		out.node = m.highlighted(canvas.Muted, entry.Node)
 	}
 	out.policy = m.countdown(row, now, c.policy)
 	if rule := entry.Item.Verdict.Rule; rule != nil {
@@ -60,8 +60,8 @@ func (m *Model) cells(row *outline.Row, c columns, now time.Time) cells {
 	return out
 }
 
-// searched is text with the filter's matches highlighted.
-func (m *Model) searched(role canvas.Role, text string) canvas.Line {
+// highlighted is text with the filter's matches highlighted.
+func (m *Model) highlighted(role canvas.Role, text string) canvas.Line {
 	return role.Text(model.Bound(text, 400)).Highlight(m.outline.Tree().Query.Offsets)
 }
 
@@ -75,14 +75,14 @@ func (m *Model) nameCell(row *outline.Row, name canvas.Line, width int, now time
 	}
 	indent := canvas.Muted.Text(canvas.TextIf(row.Level != outline.Branch, "  ") + lead)
 	badge := canvas.Caution.Text(canvas.TextIf(!open && now.Sub(row.Arrived) < NewFor, " new"))
-	return canvas.Join(indent, name.Squeeze(width-indent.Width()-badge.Width()), badge)
+	return canvas.Join(indent, name.CutMiddle(width-indent.Width()-badge.Width()), badge)
 }
 
-// evidence has as many whole phrases as fit.
+// evidence returns as many whole phrases as fit the width.
 func evidence(row *outline.Row, open bool, width int) canvas.Line {
 	var phrases []canvas.Line
 	if row.Level == outline.Cause && row.Group.Outage {
-		phrases = append(phrases, canvas.First(max(width, 7), canvas.Danger.Text("no ready replica"), canvas.Danger.Text("0 ready")))
+		phrases = append(phrases, canvas.FirstThatFits(max(width, 7), canvas.Danger.Text("no ready replica"), canvas.Danger.Text("0 ready")))
 	}
 	if row.Single() && !open {
 		for phrase := range strings.SplitSeq(row.Entry.Evidence(), ", ") {
@@ -91,7 +91,7 @@ func evidence(row *outline.Row, open bool, width int) canvas.Line {
 	}
 	var line canvas.Line
 	for _, phrase := range phrases {
-		if longer := canvas.List(", ", line, phrase); longer.Width() <= width {
+		if longer := canvas.JoinWith(", ", line, phrase); longer.Width() <= width {
 			line = longer
 		}
 	}

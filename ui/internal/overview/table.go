@@ -51,10 +51,10 @@ func (c columns) join(row cells) canvas.Line {
 		return canvas.Join(canvas.Space(min(width, 1)), cell.Fit(width))
 	}
 	right := func(cell canvas.Line, width int) canvas.Line {
-		return canvas.Join(canvas.Space(min(width, 1)), cell.Right(width))
+		return canvas.Join(canvas.Space(min(width, 1)), cell.AlignRight(width))
 	}
 	return canvas.Join(
-		row.gutter.Fit(2), row.name.Fit(c.name), left(row.evidence, c.evidence), left(row.where, c.where), left(row.node.Squeeze(c.node), c.node),
+		row.gutter.Fit(2), row.name.Fit(c.name), left(row.evidence, c.evidence), left(row.where, c.where), left(row.node.CutMiddle(c.node), c.node),
 		right(row.pods, c.pods), right(row.age, c.age), left(row.policy, c.policy), left(row.rule, c.rule),
 	)
 }
@@ -75,7 +75,7 @@ func (m *Model) DrawTable(env screen.Env, width, height int) []canvas.Line {
 	if enforced {
 		head.policy = title("  POLICY")
 	}
-	head.name = canvas.List("  ", head.name, canvas.More(above, below))
+	head.name = canvas.JoinWith("  ", head.name, canvas.More(above, below))
 	lines := []canvas.Line{c.join(head)}
 	for _, row := range rows {
 		line := c.join(m.cells(row, c, env.Now))
@@ -108,7 +108,7 @@ func emptyTable(current *view.View, width, height int) []canvas.Line {
 		role, title, detail = canvas.Caution, "Nothing found", "No pod looks stuck, but "+strings.Join(status.Unseen, " and ")+" could not be read."
 	}
 	lines := make([]canvas.Line, height/2)
-	for _, line := range append([]canvas.Line{role.Text(title)}, canvas.Hang(nil, canvas.Muted, detail, width-4)...) {
+	for _, line := range append([]canvas.Line{role.Text(title)}, canvas.Wrap(nil, canvas.Muted, detail, width-4)...) {
 		lines = append(lines, canvas.Join(canvas.Space((width-line.Width())/2), line))
 	}
 	return lines

@@ -20,7 +20,7 @@ func Sections(sections []model.Section) Content {
 
 // Message is a page of one paragraph.
 func Message(role canvas.Role, text string) Content {
-	return func(_ screen.Env, width int) []canvas.Line { return canvas.Hang(canvas.Space(1), role, text, width-1) }
+	return func(_ screen.Env, width int) []canvas.Line { return canvas.Wrap(canvas.Space(1), role, text, width-1) }
 }
 
 // Text is a page that keeps its line breaks and drops its colours, such as a log.
@@ -29,7 +29,7 @@ func Text(text string) Content {
 		var lines []canvas.Line
 		for line := range strings.Lines(text) {
 			line = strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")
-			lines = append(lines, canvas.Plain.Text(" "+model.Bound(ansi.Strip(line), 16<<10)).Break(width)...)
+			lines = append(lines, canvas.Plain.Text(" "+model.Bound(ansi.Strip(line), 16<<10)).HardWrap(width)...)
 		}
 		return lines
 	}

@@ -105,7 +105,7 @@ func (m *Model) Draw(_ screen.Env, width, height int) []canvas.Line {
 	list := m.list.Draw(width, rows, func(i int) canvas.Line {
 		name := m.shown[i]
 		remark := canvas.TextIf(name == m.options.Current, "  current") + canvas.TextIf(!slices.Contains(m.names, name), "  as typed")
-		return canvas.Join(canvas.Plain.Text(name).Highlight(m.query.Offsets).Squeeze(width-14), canvas.Muted.Text(remark))
+		return canvas.Join(canvas.Plain.Text(name).Highlight(m.query.Offsets).CutMiddle(width-14), canvas.Muted.Text(remark))
 	})
 	if len(list) == 0 {
 		list = []canvas.Line{canvas.Muted.Text("  No match")}

@@ -18,5 +18,5 @@ bench: build
 
 # Rewrites the generated tables and the picture.
 docs:
-	UPDATE=1 go test ./cmd ./ui ./internal/cause
+	UPDATE=1 go test ./cmd ./model/plan ./ui ./internal/cause
 	go run ./hack/picture

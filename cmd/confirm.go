@@ -48,7 +48,7 @@ func (a *app) confirm(ctx context.Context, plans []plan.Plan, kubeContext string
 		for _, objection := range p.Unlifted() {
 			word := cmp.Or(confirm.NodeToType(p, objection), string(objection.Guard))
 			if _, asked := lifted[word]; !asked {
-				lifted[word] = strings.EqualFold(word, ask("Guard %s, as for %s: %s. Type %s to lift it: ", objection.Guard, p.Pod.Name, objection.Why, word))
+				lifted[word] = strings.EqualFold(word, ask("Guard %s, as for %s: %s. Type %s to lift it: ", objection.Guard, p.Target.Name, objection.Why, word))
 			}
 			if !lifted[word] {
 				break
@@ -61,7 +61,7 @@ func (a *app) confirm(ctx context.Context, plans []plan.Plan, kubeContext string
 	}
 
 	action := plans[0].Request.Action
-	question := fmt.Sprintf("%s %s in context %s", action, model.Plural(ready, "pod"), kubeContext)
+	question := fmt.Sprintf("%s %s in context %s", action, model.Plural(ready, strings.ToLower(plans[0].Target.Kind)), kubeContext)
 	switch {
 	case ready == 0:
 		return nil // the results say why

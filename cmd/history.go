@@ -68,7 +68,7 @@ func (f *globalFlags) admits(entry journal.Entry) bool {
 	if entry.Diagnosis != nil {
 		finding.Reason, finding.Cause = entry.Diagnosis.Reason, entry.Diagnosis.Cause
 	}
-	return f.filter.Admits(finding) && (len(f.namespaces) == 0 || slices.Contains(f.namespaces, entry.Pod.Namespace)) &&
+	return f.filter.Admits(finding) && (len(f.namespaces) == 0 || slices.Contains(f.namespaces, entry.About().Namespace)) &&
 		(f.overrides.CurrentContext == "" || f.overrides.CurrentContext == entry.Context)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/report"
 	"github.com/unstick-k8s/unstick/internal/session"
+	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
 )
@@ -24,6 +25,7 @@ type outcomeList struct {
 
 type outcome struct {
 	model.Ref
+	Kind   string       `json:"kind"`
 	Action model.Action `json:"action"`
 	State  plan.State   `json:"state"`
 	Detail string       `json:"detail"`
@@ -35,14 +37,14 @@ type outcome struct {
 // execute runs the plans, and prints each result as it comes.
 func (a *app) execute(ctx context.Context, opened *session.Session, plans []plan.Plan, options *actionOptions) error {
 	list := outcomeList{APIVersion: model.APIVersion, Kind: "OutcomeList"}
-	byPod := map[model.Ref]*plan.Plan{}
+	byTarget := map[target.Target]*plan.Plan{}
 	for i := range plans {
-		byPod[plans[i].Pod.Ref] = &plans[i]
+		byTarget[plans[i].Target] = &plans[i]
 	}
 	unfinished := 0
 	note := func(result plan.Outcome) {
-		p := byPod[result.Pod]
-		item := outcome{Ref: result.Pod, Action: result.Action, State: result.State, Detail: model.Clean(result.Detail), Held: p.Held(), Effects: []plan.Effect{}}
+		p := byTarget[result.Target]
+		item := outcome{Ref: result.Target.Ref(), Kind: result.Target.Kind, Action: result.Action, State: result.State, Detail: model.Clean(result.Detail), Held: p.Held(), Effects: []plan.Effect{}}
 		if item.Held != "" {
 			item.Detail = model.Clean(refusalWithRemedy(p, a.flags.again(opened.Context)))
 		}
@@ -61,7 +63,7 @@ func (a *app) execute(ctx context.Context, opened *session.Session, plans []plan
 	}
 	if options.dryRun {
 		for i := range plans {
-			result := plan.Outcome{Pod: plans[i].Pod.Ref, Action: options.request.Action, State: planned, Detail: "dry run, nothing was written"}
+			result := plan.Outcome{Target: plans[i].Target, Action: options.request.Action, State: planned, Detail: "dry run, nothing was written"}
 			if plans[i].Held() != "" {
 				result.State = plan.Skipped
 			}
@@ -87,7 +89,7 @@ func (o outcome) print(out io.Writer, number, of int) {
 	if of > 1 {
 		fmt.Fprintf(out, "[%d/%d] ", number, of)
 	}
-	fmt.Fprintf(out, "%s: %s %s: %s\n", model.Clean(o.String()), o.Action, o.State, o.Detail)
+	fmt.Fprintf(out, "%s: %s %s: %s\n", model.Clean(target.Of("", o.Kind, o.Ref).String()), o.Action, o.State, o.Detail)
 }
 
 // refusalWithRemedy names the command or the flag that gets past what holds the plan.
@@ -95,11 +97,11 @@ func refusalWithRemedy(p *plan.Plan, program string) string {
 	if refusal := p.Refusal; refusal != nil {
 		switch {
 		case refusal.Code == string(model.Budget):
-			return fmt.Sprintf("%s. To go around the budget: %s delete %s --allow Budget", refusal.Why, program, model.Quote(p.Pod.String()))
+			return fmt.Sprintf("%s. To go around the budget: %s delete %s --allow Budget", refusal.Why, program, model.Quote(p.Target.String()))
 		case refusal.Code == "NoFinalizer" && len(p.Pod.Finalizers) > 0:
 			return refusal.Why + "; choose with --finalizer"
 		case refusal.Instead != "":
-			return fmt.Sprintf("%s. Instead: %s %s %s", refusal.Why, program, refusal.Instead, model.Quote(p.Pod.String()))
+			return fmt.Sprintf("%s. Instead: %s %s %s", refusal.Why, program, refusal.Instead, model.Quote(p.Target.String()))
 		}
 		return refusal.Why
 	}

@@ -11,12 +11,25 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model/plan"
 )
 
 const rightsLife = 30 * time.Second
 
-var podPermissions = []plan.Permission{plan.EvictPods, plan.DeletePods, plan.PatchJobs, plan.PatchPods, plan.PatchStatus}
+// podPermissions are those that the actions on pods may use.
+func podPermissions() []plan.Permission {
+	var permissions []plan.Permission
+	for _, spec := range plan.Actions() {
+		for _, right := range spec.Rights {
+			if spec.Takes(target.KindPod) {
+				permissions = append(permissions, plan.Permission(right))
+			}
+		}
+	}
+	slices.Sort(permissions)
+	return slices.Compact(permissions)
+}
 
 // grant is how far a permission reaches in one namespace, or over a cluster-scoped kind.
 type grant int
@@ -44,7 +57,7 @@ func (c *Client) Denied(ctx context.Context, namespace string) []plan.Permission
 	ctx, cancel := c.bounded(ctx)
 	defer cancel()
 	var denied []plan.Permission
-	for _, permission := range podPermissions {
+	for _, permission := range podPermissions() {
 		if c.grantOf(ctx, namespace, permission) == notGranted {
 			denied = append(denied, permission)
 		}

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -18,6 +19,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/ptr"
 
+	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
 )
@@ -31,21 +33,21 @@ type Target struct {
 
 // Write makes one request, once, pinned to the target's UID, and returns the version that it left.
 // After ErrGone, ErrChanged, ErrReadOnly or a Refused nothing was written; after any other error it may have been.
-func (c *Client) Write(ctx context.Context, target Target, step plan.Step, dryRun bool) (string, error) {
-	if target.UID == "" {
+func (c *Client) Write(ctx context.Context, to Target, step plan.Step, dryRun bool) (string, error) {
+	if to.UID == "" {
 		return "", &Refused{Code: "Rejected", Why: "a write needs the UID of its target"}
 	}
 	if !step.Pinned {
-		target.ResourceVersion = ""
+		to.ResourceVersion = ""
 	}
-	request, err := c.request(target, step, dryRun)
+	request, err := c.request(to, step, dryRun)
 	if err != nil {
 		return "", &Refused{Code: "Rejected", Why: err.Error()}
 	}
 	ctx, cancel := c.bounded(ctx)
 	defer cancel()
 	// client-go would repeat a 429 for minutes, by when the pod may have recovered.
-	result := request.Namespace(target.Namespace).Name(target.Name).MaxRetries(0).Do(ctx)
+	result := request.Namespace(to.Namespace).Name(to.Name).MaxRetries(0).Do(ctx)
 	if err := result.Error(); err != nil {
 		return "", classify(err)
 	}
@@ -60,11 +62,11 @@ func (c *Client) Write(ctx context.Context, target Target, step plan.Step, dryRu
 	return "", nil
 }
 
-func (c *Client) request(target Target, step plan.Step, dryRun bool) (*rest.Request, error) {
+func (c *Client) request(to Target, step plan.Step, dryRun bool) (*rest.Request, error) {
 	core := c.api.CoreV1().RESTClient()
-	options := &metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: ptr.To(types.UID(target.UID))}}
-	if target.ResourceVersion != "" {
-		options.Preconditions.ResourceVersion = &target.ResourceVersion
+	options := &metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: ptr.To(types.UID(to.UID))}}
+	if to.ResourceVersion != "" {
+		options.Preconditions.ResourceVersion = &to.ResourceVersion
 	}
 	if dryRun {
 		options.DryRun = []string{metav1.DryRunAll}
@@ -79,7 +81,7 @@ func (c *Client) request(target Target, step plan.Step, dryRun bool) (*rest.Requ
 	case plan.WriteEviction:
 		request = core.Post().Resource("pods").SubResource("eviction").Body(&policyv1.Eviction{
 			TypeMeta:   metav1.TypeMeta{APIVersion: "policy/v1", Kind: "Eviction"},
-			ObjectMeta: metav1.ObjectMeta{Namespace: target.Namespace, Name: target.Name}, DeleteOptions: options,
+			ObjectMeta: metav1.ObjectMeta{Namespace: to.Namespace, Name: to.Name}, DeleteOptions: options,
 		})
 	case plan.WritePod:
 		request = core.Patch(types.StrategicMergePatchType).Resource("pods")
@@ -96,15 +98,15 @@ func (c *Client) request(target Target, step plan.Step, dryRun bool) (*rest.Requ
 	if step.Patch == nil {
 		return request, nil
 	}
-	body, err := pinnedPatch(target, step.Patch)
+	body, err := pinnedPatch(to, step.Patch)
 	return request.Param("fieldManager", model.Component).Body(body), err
 }
 
 // pinnedPatch puts the preconditions in the body, as a patch has no option for them.
-func pinnedPatch(target Target, patch map[string]any) ([]byte, error) {
-	metadata := map[string]any{"uid": target.UID}
-	if target.ResourceVersion != "" {
-		metadata["resourceVersion"] = target.ResourceVersion
+func pinnedPatch(to Target, patch map[string]any) ([]byte, error) {
+	metadata := map[string]any{"uid": to.UID}
+	if to.ResourceVersion != "" {
+		metadata["resourceVersion"] = to.ResourceVersion
 	}
 	if own, found := patch["metadata"].(map[string]any); found {
 		maps.Copy(metadata, own)
@@ -144,25 +146,23 @@ func classify(err error) error {
 
 // Record leaves an Event on the pod, and on its owner too if asked.
 func (c *Client) Record(ctx context.Context, pod *model.Pod, reason, message string, onOwner bool) error {
-	subjects := []corev1.ObjectReference{{APIVersion: "v1", Kind: "Pod", Name: pod.Name, UID: types.UID(pod.UID)}}
-	if owner := pod.Owner; onOwner && owner.Kind != "" {
-		subjects = append(subjects, corev1.ObjectReference{APIVersion: owner.APIVersion, Kind: owner.Kind, Name: owner.Name, UID: types.UID(owner.UID)})
+	err := c.RecordOn(ctx, target.Pod("", pod.Ref), reason, message)
+	if owner := pod.Owner; err == nil && onOwner && owner.Kind != "" {
+		about := corev1.ObjectReference{APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: pod.Namespace, Name: owner.Name, UID: types.UID(owner.UID)}
+		err = c.createEvent(ctx, about, reason, "pod "+pod.Name+": "+message)
 	}
+	return err
+}
+
+func (c *Client) createEvent(ctx context.Context, about corev1.ObjectReference, reason, message string) error {
 	ctx, cancel := c.bounded(ctx)
 	defer cancel()
 	now := metav1.NewTime(c.Now())
-	for i, subject := range subjects {
-		if subject.Namespace = pod.Namespace; i > 0 {
-			message = "pod " + pod.Name + ": " + message
-		}
-		_, err := c.api.CoreV1().Events(pod.Namespace).Create(ctx, &corev1.Event{
-			ObjectMeta: metav1.ObjectMeta{GenerateName: model.Component + "-"}, InvolvedObject: subject,
-			Type: corev1.EventTypeWarning, Reason: reason, Message: message,
-			Source: corev1.EventSource{Component: model.Component}, FirstTimestamp: now, LastTimestamp: now, Count: 1,
-		}, metav1.CreateOptions{})
-		if err != nil {
-			return plain(err)
-		}
-	}
-	return nil
+	// The events of a cluster-scoped object go in the default namespace.
+	_, err := c.api.CoreV1().Events(cmp.Or(about.Namespace, metav1.NamespaceDefault)).Create(ctx, &corev1.Event{
+		ObjectMeta: metav1.ObjectMeta{GenerateName: model.Component + "-"}, InvolvedObject: about,
+		Type: corev1.EventTypeWarning, Reason: reason, Message: message,
+		Source: corev1.EventSource{Component: model.Component}, FirstTimestamp: now, LastTimestamp: now, Count: 1,
+	}, metav1.CreateOptions{})
+	return plain(err)
 }

@@ -8,7 +8,6 @@ import (
 	"golang.org/x/time/rate"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
-	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
 )
 
@@ -36,9 +35,8 @@ func (a *Actor) Execute(ctx context.Context, plans []plan.Plan, report func(plan
 				if outcome.State == plan.Skipped { // else an earlier pod has settled their Job
 					outcome = (&run{Actor: a, agreed: p}).execute(ctx)
 				}
-				outcome.Pod = p.Pod.Ref
 				mu.Lock()
-				report(outcome)
+				report(outcomeOf(p, outcome.State, outcome.Detail))
 				mu.Unlock()
 			}
 			return nil
@@ -53,7 +51,7 @@ func batches(plans []plan.Plan) [][]*plan.Plan {
 	byJob := map[string]int{}
 	for i := range plans {
 		p := &plans[i]
-		if p.Request.Action == model.FailJob && p.Held() == "" {
+		if writes(p, plan.WriteJob) && p.Held() == "" {
 			if first, found := byJob[p.Pod.Owner.UID]; found {
 				all[first] = append(all[first], p)
 				continue

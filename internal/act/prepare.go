@@ -12,8 +12,10 @@ import (
 	"golang.org/x/sync/errgroup"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
+	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/internal/hub"
 	"github.com/unstick-k8s/unstick/internal/journal"
+	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/kube"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
@@ -60,17 +62,26 @@ type Actor struct {
 
 const concurrentReads = 8
 
-// Prepare plans the request for each pod from a fresh read, and tries each step as a dry run.
+// Prepare is PrepareTargets for pods.
 func (a *Actor) Prepare(ctx context.Context, pods []model.Ref, request plan.Request, progress func(done int)) []plan.Plan {
-	plans := make([]plan.Plan, len(pods))
+	targets := make([]target.Target, len(pods))
+	for i, pod := range pods {
+		targets[i] = target.Pod(a.Context, pod)
+	}
+	return a.PrepareTargets(ctx, targets, request, progress)
+}
+
+// PrepareTargets plans the request for each target from a fresh read, and tries each step as a dry run.
+func (a *Actor) PrepareTargets(ctx context.Context, targets []target.Target, request plan.Request, progress func(done int)) []plan.Plan {
+	plans := make([]plan.Plan, len(targets))
 	var readers errgroup.Group
 	readers.SetLimit(concurrentReads)
 	var mu sync.Mutex
 	done := 0
-	for i, pod := range pods {
+	for i, wanted := range targets {
 		readers.Go(func() error {
 			defer utilruntime.HandleCrash()
-			plans[i], _ = a.prepare(ctx, pod, request, true)
+			plans[i], _ = a.prepare(ctx, wanted, request, true)
 			mu.Lock()
 			defer mu.Unlock()
 			if done++; progress != nil {
@@ -84,57 +95,62 @@ func (a *Actor) Prepare(ctx context.Context, pods []model.Ref, request plan.Requ
 	return plans
 }
 
-// prepare also returns the policy's view of the pod, which is nil if it is not stuck.
+// prepare also returns the policy's view of a stuck pod, and nil for any other target.
 // Only a plan that has yet to be agreed mayFallBack to its rule's other action.
-func (a *Actor) prepare(ctx context.Context, ref model.Ref, request plan.Request, mayFallBack bool) (plan.Plan, *board.Item) {
-	situation := plan.Situation{Facts: model.Facts{Pod: &model.Pod{Ref: ref}}, Blocked: a.Blocked(), Now: a.Now()}
+func (a *Actor) prepare(ctx context.Context, wanted target.Target, request plan.Request, mayFallBack bool) (plan.Plan, *board.Item) {
+	situation := plan.Situation{Target: wanted, Blocked: a.Blocked(), Now: a.Now()}
+	if wanted.IsPod() {
+		situation.Pod = &model.Pod{Ref: wanted.Ref()}
+	}
+	var item *board.Item
+	switch {
+	case situation.Blocked != nil:
+	case wanted.Context != a.Context:
+		situation.Blocked = &plan.Refusal{Code: "OtherCluster", Why: "it is in context " + wanted.Context + ", not in " + a.Context}
+	case wanted.IsPod():
+		item = a.readPod(ctx, &situation, request)
+	default:
+		a.readObject(ctx, &situation)
+	}
 	if situation.Blocked != nil {
 		return plan.Make(request, situation), nil
 	}
-	facts, err := a.Reader.Facts(ctx, ref)
-	if err != nil {
-		situation.Blocked = unreadable(err)
-		return plan.Make(request, situation), nil
-	}
-	pod := facts.Pod
-	situation.Facts, situation.Related, situation.Denied = facts, a.Reader.Related(ctx, pod), a.denied(ctx, pod)
-	if request.Action.Destructive() && plan.UnderBudgets(pod) && !pod.Mirror && !slices.Contains(situation.Denied, plan.EvictPods) {
-		situation.Related.Eviction = a.tryEviction(ctx, pod)
-	}
-	var hubRefusal *plan.Refusal
-	if request.Action == model.StopServer {
-		situation.Related.Server, hubRefusal = a.server(ctx, pod)
-	}
-
-	assessment := a.Assess(facts, situation.Related)
-	item := assessment.Item
-	if situation.WhyNot, situation.Now = assessment.WhyNot, a.Now(); item != nil {
-		situation.Finding = item.Finding
-		if rule := item.Verdict.Rule; mayFallBack && rule != nil && rule.Name == request.Rule && rule.Fallback != "" {
+	if item != nil && mayFallBack {
+		if rule := item.Verdict.Rule; rule != nil && rule.Name == request.Rule && rule.Fallback != "" {
 			request.Action = item.Action // the budget's real answer decides between evicting and its fallback
 		}
 	}
-	request.Who = a.Writer.Who()
-	if request.Finalizer == "" && len(pod.Finalizers) == 1 {
+	if pod := situation.Pod; pod != nil && request.Finalizer == "" && len(pod.Finalizers) == 1 {
 		request.Finalizer = pod.Finalizers[0]
 	}
+	request.Who, situation.Denied = a.Writer.Who(), a.denied(ctx, &situation, request.Action)
+	situation.Now = a.Now()
 	made := plan.Make(request, situation)
-	if made.Refusal == nil && hubRefusal != nil {
-		made.Refuse(hubRefusal.Code, hubRefusal.Why)
+	if writes(&made, plan.WriteHub) {
+		made = a.askHub(ctx, made)
 	}
 	a.dryRun(ctx, &made)
 	return made, item
 }
 
+func specOf(name model.Action) action.Spec {
+	spec, _ := action.Find(plan.Actions(), name) // a plan for no action is refused
+	return spec
+}
+
+func writes(p *plan.Plan, write plan.Write) bool {
+	return slices.ContainsFunc(p.Steps, func(step plan.Step) bool { return step.Write == write })
+}
+
 // denied asks about the very objects, since a role may name them.
-func (a *Actor) denied(ctx context.Context, pod *model.Pod) []plan.Permission {
+func (a *Actor) denied(ctx context.Context, situation *plan.Situation, name model.Action) []plan.Permission {
 	var denied []plan.Permission
-	for _, permission := range []plan.Permission{plan.EvictPods, plan.DeletePods, plan.PatchJobs, plan.PatchPods, plan.PatchStatus} {
-		name := pod.Name
-		if permission == plan.PatchJobs {
-			name = pod.Owner.Name
+	for _, right := range specOf(name).Rights {
+		permission, object := plan.Permission(right), situation.Target.Name
+		if situation.Pod != nil && permission == plan.PatchJobs {
+			object = situation.Pod.Owner.Name
 		}
-		if a.Reader.Forbids(ctx, permission, pod.Namespace, name) {
+		if a.Reader.Forbids(ctx, permission, situation.Target.Namespace, object) {
 			denied = append(denied, permission)
 		}
 	}
@@ -153,42 +169,16 @@ func unreadable(err error) *plan.Refusal {
 	return &plan.Refusal{Code: "Unreadable", Why: err.Error()}
 }
 
-// tryEviction is nil when the server's answer says nothing about budgets.
-func (a *Actor) tryEviction(ctx context.Context, pod *model.Pod) *model.EvictionAnswer {
-	_, err := a.Writer.Write(ctx, kube.Target{Ref: pod.Ref}, plan.Step{Write: plan.WriteEviction}, true)
-	if refused, ok := errors.AsType[*kube.Refused](err); ok && refused.Code == string(model.Budget) {
-		return &model.EvictionAnswer{Refused: true, Why: refused.Why}
-	} else if err != nil {
-		return nil
-	}
-	return &model.EvictionAnswer{}
-}
-
-func (a *Actor) server(ctx context.Context, pod *model.Pod) (*model.Server, *plan.Refusal) {
-	user, name := pod.Notebook()
-	client := a.Hubs[pod.Namespace]
-	if user == "" || client == nil {
-		return nil, &plan.Refusal{Code: "NoHub", Why: fmt.Sprintf("no JupyterHub is configured for namespace %s; see --hub", pod.Namespace)}
-	}
-	server, err := client.Server(ctx, user, name)
-	if err != nil {
-		return nil, &plan.Refusal{Code: "Unreadable", Why: err.Error()}
-	}
-	return server, nil
-}
-
 // dryRun finds out about rights, quotas and admission before anything is half done.
 func (a *Actor) dryRun(ctx context.Context, p *plan.Plan) {
-	if p.Refusal == nil && p.Request.Action == model.FailJob && p.Related.Job == nil {
+	if writes(p, plan.WriteJob) && p.Related.Job == nil {
 		p.Refuse("Unreadable", "Job "+p.Pod.Owner.Name+" is gone, or you may not read it")
 	}
 	for _, step := range p.Steps {
 		if step.Write == plan.WriteHub {
 			continue
 		}
-		target := targetOf(p, step)
-		target.ResourceVersion = ""
-		_, err := a.Writer.Write(ctx, target, step, true)
+		_, err := a.write(ctx, p, step, "", true)
 		if refused, ok := errors.AsType[*kube.Refused](err); ok {
 			p.Refuse(refused.Code, fmt.Sprintf("the API server would refuse to %s: %s", step.Write, refused.Why))
 			return
@@ -200,9 +190,24 @@ func (a *Actor) dryRun(ctx context.Context, p *plan.Plan) {
 	}
 }
 
-func targetOf(p *plan.Plan, step plan.Step) kube.Target {
-	if job := p.Related.Job; step.Write == plan.WriteJob {
-		return kube.Target{Ref: job.Ref, ResourceVersion: job.ResourceVersion}
+// write makes one step's request to the API server, pinned to the resource version unless that is empty.
+func (a *Actor) write(ctx context.Context, p *plan.Plan, step plan.Step, version string, dryRun bool) (string, error) {
+	switch {
+	case !p.Target.IsPod():
+		return a.objects().Patch(ctx, p.Target, version, step, dryRun)
+	case step.Write == plan.WriteJob:
+		return a.Writer.Write(ctx, kube.Target{Ref: p.Related.Job.Ref, ResourceVersion: version}, step, dryRun)
 	}
-	return kube.Target{Ref: p.Pod.Ref, ResourceVersion: p.Pod.ResourceVersion}
+	return a.Writer.Write(ctx, kube.Target{Ref: p.Pod.Ref, ResourceVersion: version}, step, dryRun)
+}
+
+// versionRead is that of the object that the step writes to, as the plan saw it.
+func versionRead(p *plan.Plan, step plan.Step) string {
+	switch {
+	case !p.Target.IsPod():
+		return p.Object.GetResourceVersion()
+	case step.Write == plan.WriteJob:
+		return p.Related.Job.ResourceVersion
+	}
+	return p.Pod.ResourceVersion
 }

@@ -44,7 +44,7 @@ func (r *run) execute(ctx context.Context) plan.Outcome {
 		state, detail = r.verify(ctx)
 		detail += unrecorded
 	}
-	outcome := plan.Outcome{Pod: r.agreed.Pod.Ref, Action: r.current.Request.Action, State: state, Detail: detail}
+	outcome := outcomeOf(r.agreed, state, detail)
 	if r.intent != nil {
 		ended := r.intent.Ended(outcome, r.Now())
 		ended.MayRun = r.intent.MayRun && r.mayHaveActed
@@ -55,13 +55,21 @@ func (r *run) execute(ctx context.Context) plan.Outcome {
 	return outcome
 }
 
+func outcomeOf(p *plan.Plan, state plan.State, detail string) plan.Outcome {
+	outcome := plan.Outcome{Target: p.Target, Action: p.Request.Action, State: state, Detail: detail}
+	if p.Target.IsPod() {
+		outcome.Pod = p.Target.Ref()
+	}
+	return outcome
+}
+
 // writeAll returns Done once every step has landed.
 func (r *run) writeAll(ctx context.Context, job *jobActions) (plan.State, string) {
 	if why := whyHeld(r.agreed); why != "" {
 		return plan.Skipped, why
 	}
 	for range conflictRetries {
-		fresh, item := r.prepare(ctx, r.agreed.Pod.Ref, r.agreed.Request, false)
+		fresh, item := r.prepare(ctx, r.agreed.Target, r.agreed.Request, false)
 		job.addUp(&fresh)
 		if why := r.whyNot(&fresh, item); why != "" {
 			return r.halt(ctx, plan.Skipped, why)
@@ -100,7 +108,7 @@ func (r *run) writeAll(ctx context.Context, job *jobActions) (plan.State, string
 			return plan.Failed, fmt.Sprintf("no answer to %q (%v): it may or may not have happened%s", step.Write, err, r.whatLanded())
 		}
 	}
-	return r.halt(ctx, plan.Failed, "the pod kept changing between the read and the write")
+	return r.halt(ctx, plan.Failed, "it kept changing between the read and the write")
 }
 
 func whyHeld(p *plan.Plan) string {
@@ -118,12 +126,11 @@ func (r *run) whyNot(fresh *plan.Plan, item *board.Item) string {
 	if why := whyHeld(fresh); why != "" {
 		return why
 	}
-	was, is := r.agreed.Finding, fresh.Finding
-	if was.Reason != is.Reason || was.Cause != is.Cause || was.Subject != is.Subject {
+	if was, is := r.agreed.Finding, fresh.Finding; was != nil && (was.Reason != is.Reason || was.Cause != is.Cause || was.Subject != is.Subject) {
 		return fmt.Sprintf("its diagnosis changed from %s/%s (%s) to %s/%s (%s)", was.Reason, was.Cause, was.Subject, is.Reason, is.Cause, is.Subject)
 	}
 	for _, step := range fresh.Steps {
-		if !slices.ContainsFunc(r.agreed.Steps, func(agreed plan.Step) bool { return agreed.Write == step.Write }) {
+		if !writes(r.agreed, step.Write) {
 			return "this would now also " + step.Summary + ", which the plan did not say"
 		}
 	}
@@ -170,7 +177,7 @@ func (r *run) describe(ctx context.Context) (*journal.Entry, error) {
 	}
 	p := r.current
 	intent := journal.Intent(p, r.Context)
-	if p.Request.Action.Destructive() && r.Journal.Private() {
+	if p.Target.IsPod() && specOf(p.Request.Action).Destructive() && r.Journal.Private() {
 		manifest, err := r.Reader.Manifest(ctx, p.Pod.Ref)
 		if err == nil && p.Pod.Owner.Kind != "" {
 			manifest, err = kube.RedactManifest(manifest) // its owner has the values
@@ -197,12 +204,10 @@ func (r *run) writeSteps(ctx context.Context) (plan.Step, error) {
 			return plan.Step{}, &kube.Refused{Code: "Stopped", Why: "stopped"}
 		}
 		var err error
-		if user, server := p.Pod.Notebook(); step.Write == plan.WriteHub {
-			err = r.stopServer(context.WithoutCancel(ctx), user, server)
+		if step.Write == plan.WriteHub {
+			err = r.stopServer(context.WithoutCancel(ctx))
 		} else {
-			target := targetOf(p, step)
-			target.ResourceVersion = cmp.Or(version, target.ResourceVersion)
-			version, err = r.Writer.Write(context.WithoutCancel(ctx), target, step, false)
+			version, err = r.write(context.WithoutCancel(ctx), p, step, cmp.Or(version, versionRead(p, step)), false)
 		}
 		if err != nil {
 			return step, err
@@ -215,7 +220,8 @@ func (r *run) writeSteps(ctx context.Context) (plan.Step, error) {
 }
 
 // stopServer looks once more at the last moment, as the Hub takes no precondition.
-func (r *run) stopServer(ctx context.Context, user, name string) error {
+func (r *run) stopServer(ctx context.Context) error {
+	user, name := r.current.Pod.Notebook()
 	client := r.Hubs[r.current.Pod.Namespace]
 	server, err := client.Server(ctx, user, name)
 	if err != nil {
@@ -240,7 +246,7 @@ func (r *run) halt(ctx context.Context, state plan.State, why string) (plan.Stat
 		if step.Undo == nil {
 			continue
 		}
-		_, err := r.Writer.Write(context.WithoutCancel(ctx), kube.Target{Ref: r.agreed.Pod.Ref}, plan.Step{Write: step.Write, Patch: step.Undo}, false)
+		_, err := r.write(context.WithoutCancel(ctx), r.agreed, plan.Step{Write: step.Write, Patch: step.Undo}, "", false)
 		if err == nil {
 			why += " (now set to False)"
 		} else if !errors.Is(err, kube.ErrGone) && !errors.Is(err, kube.ErrChanged) {
@@ -264,12 +270,17 @@ func (r *run) whatLanded() string {
 // record returns a remark for the outcome if the Event could not be made.
 func (r *run) record(ctx context.Context) string {
 	p := r.current
-	action := p.Request.Action
 	reason := "Unstick"
-	for word := range strings.SplitSeq(string(action), "-") {
+	for word := range strings.SplitSeq(string(p.Request.Action), "-") {
 		reason += strings.ToUpper(word[:1]) + word[1:]
 	}
-	if err := r.Writer.Record(context.WithoutCancel(ctx), p.Pod, reason, p.Why(), action.Destructive()); err != nil {
+	var err error
+	if ctx = context.WithoutCancel(ctx); p.Target.IsPod() {
+		err = r.Writer.Record(ctx, p.Pod, reason, p.Why(), specOf(p.Request.Action).Destructive())
+	} else {
+		err = r.objects().RecordOn(ctx, p.Target, reason, p.Why())
+	}
+	if err != nil {
 		return "; no Event was recorded: " + err.Error()
 	}
 	return ""

@@ -96,7 +96,7 @@ func TestNothingIsWrittenOnceTheGroundHasShifted(t *testing.T) {
 	for want, shift := range map[string]func(*Actor, *plan.Plan){
 		"stale": func(a *Actor, _ *plan.Plan) { a.Blocked = func() *plan.Refusal { return &plan.Refusal{Why: "stale"} } },
 		"replaced": func(_ *Actor, p *plan.Plan) {
-			p.Pod = &model.Pod{Ref: model.Ref{Namespace: train.Namespace, Name: train.Name, UID: "old"}}
+			p.Target.UID = "old"
 		},
 		"diagnosis changed": func(_ *Actor, p *plan.Plan) { p.Finding.Cause = "Unauthorized" },
 		"no longer decides": func(_ *Actor, p *plan.Plan) { p.Request.Rule = "another" },
@@ -116,8 +116,7 @@ func TestNothingIsWrittenOnceTheGroundHasShifted(t *testing.T) {
 func TestAJobIsFailedOnceThroughItsFirstPodThatIsStillStuck(t *testing.T) {
 	actor, cluster := newActor(t)
 	plans := actor.Prepare(t.Context(), []model.Ref{train, train, train}, plan.Request{Action: model.FailJob}, nil)
-	plans[0].Pod = new(*plans[0].Pod)
-	plans[0].Pod.Name = "gone"
+	plans[0].Target.Name = "gone"
 	got := execute(t, actor, plans)
 	if len(got) != 3 || got[0].State != plan.Skipped || got[1].State != plan.Done || got[2].State != plan.Done || len(cluster.tried) != 1 {
 		t.Errorf("got %+v after %v", got, cluster.tried)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/kube"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -22,7 +23,11 @@ const (
 // verify watches for the effect of the writes.
 func (r *run) verify(ctx context.Context) (plan.State, string) {
 	p := r.current
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.Wait, baseWait+min(p.Pod.Grace, longestGraceWaited)))
+	wait := baseWait
+	if p.Target.IsPod() {
+		wait += min(p.Pod.Grace, longestGraceWaited)
+	}
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.Wait, wait))
 	defer cancel()
 	if last := p.Steps[len(p.Steps)-1]; last.IfKept {
 		if err := r.releaseFromJob(ctx, last); err != nil {
@@ -47,6 +52,10 @@ func (observer) Until(ctx context.Context, seen func() bool) bool {
 		}
 	}
 	return true
+}
+
+func (o observer) Object(ctx context.Context) (*action.Object, error) {
+	return o.objects().Object(ctx, o.plan.Target)
 }
 
 func (o observer) Pod(ctx context.Context, done func(*model.Pod) bool) (*model.Pod, error) {

@@ -3,6 +3,8 @@ package action
 import (
 	"context"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -10,6 +12,8 @@ import (
 type Observer interface {
 	// Until asks seen again and again, and reports whether it came true.
 	Until(ctx context.Context, seen func() bool) bool
+	// Object reads a target that is not a pod.
+	Object(ctx context.Context) (*Object, error)
 	// Pod watches the pod until done says so, and returns its last state: nil once it is gone.
 	Pod(ctx context.Context, done func(*model.Pod) bool) (*model.Pod, error)
 	// Job reads the pod's Job, which is nil if it is gone or hidden.
@@ -20,3 +24,6 @@ type Observer interface {
 	// Server reads the pod's JupyterHub server.
 	Server(ctx context.Context) (*model.Server, error)
 }
+
+// Object is a target that is not a pod, as it was just read.
+type Object = unstructured.Unstructured

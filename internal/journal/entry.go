@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
 )
@@ -19,15 +20,17 @@ const (
 
 // Entry is one line of the journal. Fields may be added, never changed.
 type Entry struct {
-	APIVersion string       `json:"apiVersion"`
-	Kind       string       `json:"kind"`
-	ID         string       `json:"id"`
-	Time       time.Time    `json:"time"`
-	Who        string       `json:"who,omitempty"`
-	Context    string       `json:"context,omitempty"`
-	Rule       string       `json:"rule,omitempty"`
-	Action     model.Action `json:"action"`
-	Pod        model.Ref    `json:"pod"`
+	APIVersion string        `json:"apiVersion"`
+	Kind       string        `json:"kind"`
+	ID         string        `json:"id"`
+	Time       time.Time     `json:"time"`
+	Who        string        `json:"who,omitempty"`
+	Context    string        `json:"context,omitempty"`
+	Rule       string        `json:"rule,omitempty"`
+	Action     model.Action  `json:"action"`
+	Target     target.Target `json:"target,omitzero"`
+	// Pod repeats the target if that is a pod.
+	Pod model.Ref `json:"pod"`
 
 	Note string `json:"note,omitempty"`
 	// EarlierNote is the pod's note before the action.
@@ -50,6 +53,14 @@ type Entry struct {
 	Detail string     `json:"detail,omitempty"`
 }
 
+// About is what the action was taken on. A line without a target is about its pod.
+func (e Entry) About() target.Target {
+	if e.Target.Kind == "" {
+		return target.Pod(e.Context, e.Pod)
+	}
+	return e.Target
+}
+
 // Diagnosis is why the pod was stuck.
 type Diagnosis struct {
 	Reason  model.Reason `json:"reason"`
@@ -61,14 +72,16 @@ type Diagnosis struct {
 
 // Intent describes a plan that is about to run, all but its log tail and manifest.
 func Intent(p *plan.Plan, kubeContext string) Entry {
-	finding := p.Finding
 	entry := Entry{
 		APIVersion: model.APIVersion, Kind: KindIntent, ID: strings.ToLower(rand.Text()[:10]), Time: p.Now,
-		Who: p.Request.Who, Context: kubeContext, Rule: p.Request.Rule, Action: p.Request.Action, Pod: p.Pod.Ref,
-		Note: p.Request.Note, EarlierNote: p.Pod.Annotations[model.AnnotationNote],
-		Diagnosis: &Diagnosis{finding.Reason, finding.Cause, finding.Subject, finding.Message, finding.Since},
-		Owner:     p.Pod.Owner, Steps: p.Steps, Conditions: slices.Clone(p.Pod.Conditions), Events: slices.Clone(p.Events),
-		NodeName: p.Pod.Node, Node: p.Node, MayRun: p.Has(plan.MayRun),
+		Who: p.Request.Who, Context: kubeContext, Rule: p.Request.Rule, Action: p.Request.Action, Target: p.Target,
+		Note: p.Request.Note, Steps: p.Steps, MayRun: p.Has(plan.MayRun),
+	}
+	if finding := p.Finding; finding != nil {
+		entry.Pod, entry.Owner, entry.EarlierNote = p.Pod.Ref, p.Pod.Owner, p.Pod.Annotations[model.AnnotationNote]
+		entry.Diagnosis = &Diagnosis{finding.Reason, finding.Cause, finding.Subject, finding.Message, finding.Since}
+		entry.Conditions, entry.Events = slices.Clone(p.Pod.Conditions), slices.Clone(p.Events)
+		entry.NodeName, entry.Node = p.Pod.Node, p.Node
 	}
 	for _, consequence := range p.Consequences {
 		entry.Consequences = append(entry.Consequences, consequence.Text)
@@ -83,6 +96,6 @@ func Intent(p *plan.Plan, kubeContext string) Entry {
 func (e Entry) Ended(outcome plan.Outcome, now time.Time) Entry {
 	return Entry{
 		APIVersion: model.APIVersion, Kind: KindOutcome, ID: e.ID, Time: now, Who: e.Who, Context: e.Context, Rule: e.Rule,
-		Action: e.Action, Pod: e.Pod, State: outcome.State, Detail: outcome.Detail,
+		Action: e.Action, Target: e.Target, Pod: e.Pod, State: outcome.State, Detail: outcome.Detail,
 	}
 }

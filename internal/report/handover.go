@@ -43,7 +43,7 @@ func HandOver(out io.Writer, current *board.Board, history journal.History, now 
 	}
 
 	actions := slices.DeleteFunc(slices.Clone(history.Actions), func(entry journal.Entry) bool {
-		return entry.Context != status.Source || (len(status.Namespaces) > 0 && !slices.Contains(status.Namespaces, entry.Pod.Namespace))
+		return entry.Context != status.Source || (len(status.Namespaces) > 0 && entry.About().Namespace != "" && !slices.Contains(status.Namespaces, entry.About().Namespace))
 	})
 	page.mayRun(actions, now)
 	for _, branch := range board.Tree(current.Items, board.ByReason) {
@@ -100,7 +100,7 @@ func (m *markdown) mayRun(actions []journal.Entry, now time.Time) {
 			m.paragraph("Their processes run on until their node is back in touch or is switched off.\n")
 			titled = true
 		}
-		m.line("- %s on %s, %s at %s (%s)", code(entry.Pod.String()), code(entry.NodeName), prose(string(entry.Action)), stamp(entry.Time), prose(state(entry)))
+		m.line("- %s on %s, %s at %s (%s)", code(entry.About().String()), code(entry.NodeName), prose(string(entry.Action)), stamp(entry.Time), prose(state(entry)))
 	}
 }
 
@@ -111,7 +111,7 @@ func (m *markdown) done(actions []journal.Entry, now time.Time) {
 		m.line("Nothing in this user's journal.")
 	}
 	for _, entry := range slices.Backward(actions) {
-		m.line("- %s: %s %s by %s: **%s**, %s", stamp(entry.Time), prose(string(entry.Action)), code(entry.Pod.String()), prose(entry.Who), prose(state(entry)), prose(detail(entry)))
+		m.line("- %s: %s %s by %s: **%s**, %s", stamp(entry.Time), prose(string(entry.Action)), code(entry.About().String()), prose(entry.Who), prose(state(entry)), prose(detail(entry)))
 		for _, note := range []string{entry.Note, entry.EarlierNote} {
 			if note != "" {
 				m.line("  - Note: %s", prose(note))

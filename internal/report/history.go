@@ -36,14 +36,14 @@ func HistoryTable(out io.Writer, actions []journal.Entry) error {
 		if note := cmp.Or(entry.Note, entry.EarlierNote); note != "" {
 			text += `; note: "` + note + `"`
 		}
-		rows = append(rows, []string{entry.ID, entry.Time.UTC().Format(time.RFC3339), entry.Context, entry.Who, string(entry.Action), entry.Pod.String(), state(entry), text})
+		rows = append(rows, []string{entry.ID, entry.Time.UTC().Format(time.RFC3339), entry.Context, entry.Who, string(entry.Action), entry.About().String(), state(entry), text})
 	}
 	return Columns(out, "", rows)
 }
 
 // HistorySection tells of one action, with its diagnostics if the entry has them.
 func HistorySection(entry journal.Entry) model.Section {
-	section := model.Section{Title: fmt.Sprintf("%s  %s %s", stamp(entry.Time), entry.Action, entry.Pod)}
+	section := model.Section{Title: fmt.Sprintf("%s  %s %s", stamp(entry.Time), entry.Action, entry.About())}
 	say := func(label, text string, tone model.Tone) {
 		if text != "" {
 			section.Lines = append(section.Lines, model.Line{Label: label, Text: text, Tone: tone})

@@ -13,7 +13,7 @@ import (
 // Plan is the body of a confirmation: what is wrong, what will be written and what will follow,
 // then the evidence. For a refused plan it is the refusal.
 func Plan(p *plan.Plan) []model.Section {
-	head := section{Title: string(p.Request.Action) + " " + p.Pod.String()}
+	head := section{Title: string(p.Request.Action) + " " + targetName(p)}
 	if p.Refusal != nil {
 		head.say("NO", p.Refusal.Why, model.Danger)
 		head.say("TRY", string(when(p.Refusal.Instead != p.Request.Action, p.Refusal.Instead)), model.Plain)
@@ -22,7 +22,9 @@ func Plan(p *plan.Plan) []model.Section {
 		head.say("STUCK", stuckFor(p.Finding, p.Now), model.Plain)
 		head.say("WHY", why(p.Finding, p.Related, p.Now), model.Plain)
 	}
-	head.say("NOTE", note(p.Pod, p.Now), model.Caution)
+	if p.Pod != nil {
+		head.say("NOTE", note(p.Pod, p.Now), model.Caution)
+	}
 	if p.Refusal != nil {
 		return sections(head)
 	}
@@ -42,7 +44,18 @@ func Plan(p *plan.Plan) []model.Section {
 	for _, text := range p.Related.Unread {
 		head.say("UNSEEN", text, model.Caution)
 	}
+	if p.Pod == nil {
+		return sections(head)
+	}
 	return sections(head, conditions(p.Pod, p.Now), timeline(p.Facts, recentEvents, p.Now), node(p.Facts, p.Now))
+}
+
+// targetName allows for a plan that an outside ui.Source has made by hand, without a target.
+func targetName(p *plan.Plan) string {
+	if p.Pod != nil {
+		return p.Pod.String()
+	}
+	return p.Target.String()
 }
 
 func effectTone(effect plan.Effect) model.Tone {
@@ -56,19 +69,21 @@ func effectTone(effect plan.Effect) model.Tone {
 }
 
 // Plans is the body of a confirmation for many pods: the sums first, then every pod.
+// Other targets are few, and each is shown whole.
 func Plans(plans []plan.Plan) []model.Section {
-	if len(plans) == 0 {
-		return nil
-	}
-	if len(plans) == 1 {
-		return Plan(&plans[0])
+	if len(plans) < 2 || plans[0].Pod == nil {
+		var all []model.Section
+		for i := range plans {
+			all = append(all, Plan(&plans[i])...)
+		}
+		return all
 	}
 	var causes, writes, effects, jobs, guards, notes tally
 	pods, skipped := section{Title: "Pods"}, section{Title: "Skipped"}
 	for i := range plans {
 		p := &plans[i]
 		if p.Refusal != nil {
-			skipped.row(model.Caution, p.Pod.String(), p.Refusal.Why)
+			skipped.row(model.Caution, targetName(p), p.Refusal.Why)
 			continue
 		}
 		causes.count(i, string(p.Finding.Reason)+", "+Headline(p.Finding), model.Plain)
@@ -89,7 +104,7 @@ func Plans(plans []plan.Plan) []model.Section {
 				held = append(held, string(objection.Guard))
 			}
 		}
-		pods.row(when(len(held) > 0, model.Caution), p.Pod.String(), age(p.Finding.Since, p.Now),
+		pods.row(when(len(held) > 0, model.Caution), targetName(p), age(p.Finding.Since, p.Now),
 			join("; ", Headline(p.Finding), when(len(held) > 0, "guard: "+strings.Join(held, ", "))))
 	}
 	head := section{Title: string(plans[0].Request.Action) + " " + model.Plural(len(pods.Lines), "pod")}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model"
 )
@@ -26,6 +27,8 @@ type Request struct {
 type Situation struct {
 	// Target may be left out for the pod of Facts.
 	Target target.Target
+	// Object stands in for Facts, Finding and Related where the target is not a pod.
+	Object *action.Object
 	model.Facts
 	// Finding is nil when the pod is not stuck, and WhyNot says why.
 	Finding *model.Finding

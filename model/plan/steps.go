@@ -14,7 +14,7 @@ const JobFinalizer = "batch.kubernetes.io/job-tracking"
 // failDeadline is the shortest activeDeadlineSeconds, which has always passed.
 const failDeadline = time.Second
 
-// Write is the kind of request that a step makes.
+// Write is the kind of request that a step makes. On a target that is not a pod, it is always a patch.
 type Write string
 
 // The writes.
@@ -97,7 +97,10 @@ func (p *Plan) actor() string {
 
 // Why says who did what and why, for conditions and Events.
 func (p *Plan) Why() string {
-	why := fmt.Sprintf("%s by %s: stuck in %s", p.Request.Action, p.actor(), p.diagnosis())
+	why := fmt.Sprintf("%s by %s", p.Request.Action, p.actor())
+	if p.Finding != nil {
+		why += ": stuck in " + p.diagnosis()
+	}
 	if p.Request.Note != "" {
 		why += ": " + p.Request.Note
 	}

@@ -1,0 +1,112 @@
+package cmd
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/internal/session"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+// namedTargets reads an action's arguments. Their context, and perhaps their namespace, is still to be resolved.
+func (a *app) namedTargets(spec action.Spec, args []string) ([]target.Target, error) {
+	f := &a.flags
+	if len(args) == 0 && len(f.namespaces) == 0 && !f.allNamespaces {
+		return nil, usagef("name the pods, or select them by filter with -n or -A spelled out")
+	}
+	if len(args) > 0 && f.filtered() {
+		return nil, usagef("name the pods or give a filter, not both")
+	}
+	if !spec.Takes(target.KindPod) {
+		if !strings.Contains(args[0], "/") && len(spec.Kinds) == 1 {
+			args[0] = spec.Kinds[0] + "/" + args[0]
+		}
+		named, err := f.parseObject(args[0])
+		if err == nil && !spec.Takes(named.Kind) {
+			err = usagef("%s takes a %s, not a %s", spec.Name, strings.Join(spec.Kinds, " or "), named.Kind)
+		}
+		return []target.Target{named}, err
+	}
+	var targets []target.Target
+	for _, argument := range args {
+		pod, err := f.parsePod(argument)
+		if err != nil {
+			return nil, err
+		}
+		targets = append(targets, target.Pod("", pod))
+	}
+	return targets, nil
+}
+
+// parseObject reads kubectl's KIND/NAME, or NS/KIND/NAME as unstick prints it. The namespace is empty if nothing settles it.
+func (f *globalFlags) parseObject(argument string) (target.Target, error) {
+	parts := strings.Split(argument, "/")
+	if len(parts) == 2 {
+		parts = slices.Insert(parts, 0, "")
+	}
+	if len(parts) != 3 || len(validation.IsDNS1123Subdomain(parts[2])) > 0 || (parts[0] != "" && len(validation.IsDNS1123Label(parts[0])) > 0) {
+		return target.Target{}, usagef("%q is not an object; write KIND/NAME, as in deploy/web or node/node-1", argument)
+	}
+	resource, known := target.ResourceFor(parts[1])
+	named := target.Target{Kind: resource.Kind, Namespace: parts[0], Name: parts[2]}
+	switch {
+	case !known:
+		return named, usagef("%q is not a kind of workload, nor node", parts[1])
+	case resource.ClusterScoped:
+		named.Namespace = ""
+	case named.Namespace == "" && len(f.namespaces) == 1:
+		named.Namespace = f.namespaces[0]
+	case named.Namespace != "" && len(f.namespaces) > 0 && !slices.Contains(f.namespaces, named.Namespace):
+		return named, usagef("%s is not in -n %s", argument, strings.Join(f.namespaces, ","))
+	}
+	return named, nil
+}
+
+// resolve settles which targets are meant: those named, else every stuck pod in scope.
+func (a *app) resolve(ctx context.Context, opened *session.Session, named []target.Target) (targets []target.Target, err error) {
+	for _, wanted := range named {
+		if wanted, err = a.inNamespace(ctx, opened, wanted); err != nil {
+			return nil, err
+		}
+		if wanted.Context = opened.Context; !slices.Contains(targets, wanted) {
+			targets = append(targets, wanted)
+		}
+	}
+	if len(named) > 0 {
+		return targets, nil
+	}
+	current, err := a.complete(ctx, opened)
+	if err != nil {
+		return nil, err
+	}
+	for _, item := range current.Sorted() {
+		targets = append(targets, target.Pod(opened.Context, item.Pod.Ref))
+	}
+	if len(targets) == 0 {
+		fmt.Fprintln(a.errOut, model.Clean(nothingStuck(current)))
+	}
+	return targets, nil
+}
+
+// inNamespace gives a bare name the context's own namespace. It is looked for elsewhere only after -n or -A.
+func (a *app) inNamespace(ctx context.Context, opened *session.Session, named target.Target) (target.Target, error) {
+	resource, _ := target.ResourceFor(named.Kind)
+	switch client := opened.Client(); {
+	case named.Namespace != "" || resource.ClusterScoped:
+	case client != nil && len(a.flags.namespaces) == 0 && !a.flags.allNamespaces:
+		named.Namespace = client.Namespace()
+	case named.IsPod():
+		pod, err := a.locate(ctx, opened, named.Ref())
+		named.Namespace = pod.Namespace
+		return named, err
+	default:
+		return named, usagef("say with -n which one namespace %s is in", named)
+	}
+	return named, nil
+}

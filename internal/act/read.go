@@ -1,0 +1,86 @@
+package act
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/kube"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
+	"github.com/unstick-k8s/unstick/model/plan"
+)
+
+// readPod fills the situation in, or blocks it. It returns nil for a pod that is not stuck.
+func (a *Actor) readPod(ctx context.Context, situation *plan.Situation, request plan.Request) *board.Item {
+	facts, err := a.Reader.Facts(ctx, situation.Target.Ref())
+	if err != nil {
+		situation.Blocked = unreadable(err)
+		return nil
+	}
+	pod := facts.Pod
+	situation.Target.UID, situation.Facts, situation.Related = pod.UID, facts, a.Reader.Related(ctx, pod)
+	if specOf(request.Action).Destructive() && plan.UnderBudgets(pod) && !pod.Mirror && !a.Reader.Forbids(ctx, plan.EvictPods, pod.Namespace, pod.Name) {
+		situation.Related.Eviction = a.tryEviction(ctx, pod)
+	}
+	assessment := a.Assess(facts, situation.Related)
+	if situation.WhyNot = assessment.WhyNot; assessment.Item != nil {
+		situation.Finding = assessment.Item.Finding
+	}
+	return assessment.Item
+}
+
+// tryEviction is nil when the server's answer says nothing about budgets.
+func (a *Actor) tryEviction(ctx context.Context, pod *model.Pod) *model.EvictionAnswer {
+	_, err := a.Writer.Write(ctx, kube.Target{Ref: pod.Ref}, plan.Step{Write: plan.WriteEviction}, true)
+	if refused, ok := errors.AsType[*kube.Refused](err); ok && refused.Code == string(model.Budget) {
+		return &model.EvictionAnswer{Refused: true, Why: refused.Why}
+	} else if err != nil {
+		return nil
+	}
+	return &model.EvictionAnswer{}
+}
+
+// askHub plans again, with what the Hub says of the pod's server.
+func (a *Actor) askHub(ctx context.Context, p plan.Plan) plan.Plan {
+	client := a.Hubs[p.Pod.Namespace]
+	if client == nil {
+		p.Refuse("NoHub", fmt.Sprintf("no JupyterHub is configured for namespace %s; see --hub", p.Pod.Namespace))
+		return p
+	}
+	user, name := p.Pod.Notebook()
+	var err error
+	if p.Related.Server, err = client.Server(ctx, user, name); err != nil {
+		p.Refuse("Unreadable", err.Error())
+		return p
+	}
+	return plan.Make(p.Request, p.Situation)
+}
+
+// objectClient is a Writer that takes targets other than pods, as a live cluster does and the demo does not.
+type objectClient interface {
+	Object(context.Context, target.Target) (*action.Object, error)
+	Patch(ctx context.Context, to target.Target, resourceVersion string, step plan.Step, dryRun bool) (string, error)
+	RecordOn(ctx context.Context, about target.Target, reason, message string) error
+}
+
+func (a *Actor) objects() objectClient {
+	client, _ := a.Writer.(objectClient)
+	return client
+}
+
+// readObject fills in the situation of a target that is not a pod, or blocks it.
+func (a *Actor) readObject(ctx context.Context, situation *plan.Situation) {
+	if a.objects() == nil {
+		situation.Blocked = &plan.Refusal{Code: "NoAction", Why: "the demo takes actions on pods alone"}
+		return
+	}
+	object, err := a.objects().Object(ctx, situation.Target)
+	if err != nil {
+		situation.Blocked = unreadable(err)
+		return
+	}
+	situation.Target.UID, situation.Object = string(object.GetUID()), object
+}

@@ -19,10 +19,10 @@ var pure = []string{"internal/action", "internal/cause", "internal/confirm", "in
 
 var layers = map[string]struct{ mayImport, mayNotImport []string }{
 	"main.go":  {mayImport: []string{"cmd"}},
-	"cmd":      {mayImport: []string{"ui", "themes", "internal", "kube", "model"}},
+	"cmd":      {mayImport: []string{"ui", "themes", "internal", "model"}},
 	"ui":       {mayImport: []string{"themes", "model", "internal/view"}, mayNotImport: []string{"k8s.io/", "net/"}},
 	"themes":   {mayImport: []string{"model"}, mayNotImport: []string{"k8s.io/"}},
-	"internal": {mayImport: []string{"kube", "model"}, mayNotImport: []string{"charm.land/"}},
+	"internal": {mayImport: []string{"model"}, mayNotImport: []string{"charm.land/"}},
 	"kube":     {mayImport: []string{"internal", "model"}, mayNotImport: []string{"charm.land/"}},
 	"model":    {mayNotImport: impure},
 

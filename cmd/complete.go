@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/internal/session"
-	"github.com/unstick-k8s/unstick/kube"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/describe"
 	"github.com/unstick-k8s/unstick/themes"
@@ -39,7 +39,7 @@ func (a *app) registerCompletions(root *cobra.Command) {
 	completeBy(root, "cause", func(*cobra.Command) []string { return texts(model.Causes(a.flags.filter.Reasons...)) })
 	completeBy(root, "context", func(*cobra.Command) []string {
 		kubeconfig, _ := a.flags.load("")
-		_, all := kube.Contexts(kubeconfig)
+		_, all := cluster.Contexts(kubeconfig)
 		return all
 	})
 	completeBy(root, "namespace", func(command *cobra.Command) []string {

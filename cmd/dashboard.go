@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/internal/config"
 	"github.com/unstick-k8s/unstick/internal/report"
 	"github.com/unstick-k8s/unstick/internal/session"
-	"github.com/unstick-k8s/unstick/kube"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/preview"
@@ -50,7 +50,7 @@ func (a *app) dashboard(ctx context.Context, theme string, ascii bool) error {
 	settings := stored.For("")
 	if a.flags.live() {
 		kubeconfig, current := a.flags.load("")
-		_, options.Contexts = kube.Contexts(kubeconfig)
+		_, options.Contexts = cluster.Contexts(kubeconfig)
 		settings, options.Open = stored.For(current), a.switchTo
 	} else if !slices.Contains(a.flags.files, "-") {
 		options.Open = a.switchTo

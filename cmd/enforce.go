@@ -17,6 +17,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/unstick-k8s/unstick/internal/coordination"
 	"github.com/unstick-k8s/unstick/internal/enforcer"
 	"github.com/unstick-k8s/unstick/internal/journal"
 	"github.com/unstick-k8s/unstick/internal/session"
@@ -73,7 +74,7 @@ func (a *app) enforce(ctx context.Context, listen string, actions []model.Action
 		Namespace: a.flags.enforcerNamespace, Self: self, Actions: actions, Log: enforcer.NewLog(out),
 		Identity: cmp.Or(self.Name, host) + "_" + strings.ToLower(rand.Text()[:8]),
 	}
-	running := enforcer.New(opened, opened.Client(), options)
+	running := enforcer.New(opened, coordination.Client{Client: opened.Client()}, options)
 	server := &http.Server{
 		Handler: running.Handler(), ReadHeaderTimeout: 10 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelWarn),

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/internal/report"
-	"github.com/unstick-k8s/unstick/kube"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/describe"
@@ -42,14 +42,14 @@ func (a *app) explain(ctx context.Context, argument, output string) error {
 		return err
 	}
 	inspection, err := opened.Inspect(ctx, pod)
-	if errors.Is(err, kube.ErrGone) {
+	if errors.Is(err, cluster.ErrGone) {
 		return fmt.Errorf("there is no pod %s", pod)
 	} else if err != nil {
 		return err
 	}
 	status := opened.Status()
 	if facts := inspection.Facts; facts.Pod.Node != "" && facts.Nodes == model.Unseen && !slices.Contains(status.Unseen, "nodes") {
-		status.Unseen, status.Notices = append(status.Unseen, "nodes"), append(status.Notices, kube.NodesHidden)
+		status.Unseen, status.Notices = append(status.Unseen, "nodes"), append(status.Notices, cluster.NodesHidden)
 	}
 	a.warnOf(status)
 	if output == "text" {

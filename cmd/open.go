@@ -10,11 +10,12 @@ import (
 
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/internal/config"
+	"github.com/unstick-k8s/unstick/internal/feed"
 	"github.com/unstick-k8s/unstick/internal/hub"
 	"github.com/unstick-k8s/unstick/internal/report"
 	"github.com/unstick-k8s/unstick/internal/session"
-	"github.com/unstick-k8s/unstick/kube"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 )
@@ -45,7 +46,7 @@ func (f *globalFlags) load(kubeContext string) (clientcmd.ClientConfig, string) 
 	rules.ExplicitPath, rules.MigrationRules = f.kubeconfig, nil
 	overrides := f.overrides
 	own := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &overrides)
-	current, _ := kube.Contexts(own)
+	current, _ := cluster.Contexts(own)
 	if current = cmp.Or(overrides.CurrentContext, current); kubeContext == "" || kubeContext == current {
 		return own, current
 	}
@@ -58,7 +59,7 @@ func (a *app) sessionOptions(kubeContext string) (session.Options, error) {
 	f := &a.flags
 	options := session.Options{
 		Demo: f.demo, Files: f.files, Stdin: a.in, Now: f.now.UTC(), UserAgent: "unstick/" + strings.Trim(buildVersion(), "()"),
-		Scope:  kube.Scope{Namespaces: f.namespaces, OwnIfForbidden: !f.allNamespaces, Selector: f.selector},
+		Scope:  feed.Scope{Namespaces: f.namespaces, OwnIfForbidden: !f.allNamespaces, Selector: f.selector},
 		Filter: f.filter, Patience: time.Duration(f.patience), PolicyFile: f.policy, ReadOnly: f.readOnly,
 	}
 	if !f.live() {

@@ -1,288 +1,35 @@
 package kube
 
 import (
-	"bytes"
-	"cmp"
-	"compress/flate"
-	"context"
-	"errors"
-	"fmt"
 	"io"
-	"maps"
-	"slices"
-	"strconv"
-	"sync"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
-	policyv1 "k8s.io/api/policy/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-
-	"github.com/unstick-k8s/unstick/kube/internal/dump"
-	"github.com/unstick-k8s/unstick/kube/internal/trim"
-	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/internal/dump"
+	"github.com/unstick-k8s/unstick/internal/playground"
 	"github.com/unstick-k8s/unstick/model/board"
-	"github.com/unstick-k8s/unstick/model/plan"
 )
 
 // Dump is a cluster as some files describe it. It answers the same reads as a Client.
 type Dump struct {
-	info dump.Info
-	// newest is the latest time in the files that cannot lie ahead of their making.
-	newest time.Time
-
-	mu     sync.Mutex
-	pods   map[model.Ref]dumpedPod // by namespace and name
-	events map[model.Ref]*board.Events
-	nodes  map[string]*model.Node
-	jobs   map[string]*model.Job
-	// statefulSets is by UID, like jobs.
-	statefulSets map[string]*appsv1.StatefulSet
-	claims       map[model.Ref]model.Claim
-	// budgets is by namespace and name, so that a file given twice does not double them.
-	budgets map[model.Ref]model.DisruptionBudget
-	packer  *flate.Writer
+	reader
+	inner *dump.Dump
+	// playground lives here because callers make a Playground with a literal.
+	playground *playground.Playground
 }
-
-type dumpedPod struct {
-	*model.Pod
-	// packed is the compressed manifest, kept unless the pod is one of very many healthy ones.
-	packed []byte
-}
-
-const mostHealthyManifests = 5000
-
-func named(namespace, name string) model.Ref { return model.Ref{Namespace: namespace, Name: name} }
 
 // ReadDump reads files, folders, and "-" for stdin.
 func ReadDump(paths []string, stdin io.Reader) (*Dump, error) {
-	d := &Dump{
-		pods: map[model.Ref]dumpedPod{}, events: map[model.Ref]*board.Events{}, nodes: map[string]*model.Node{},
-		jobs: map[string]*model.Job{}, claims: map[model.Ref]model.Claim{}, budgets: map[model.Ref]model.DisruptionBudget{},
-		statefulSets: map[string]*appsv1.StatefulSet{},
-	}
-	d.packer, _ = flate.NewWriter(nil, flate.BestSpeed) // the level is valid
-	var err error
-	if d.info, err = dump.Read(paths, stdin, d.add); err != nil {
+	inner, err := dump.Read(paths, stdin)
+	if err != nil {
 		return nil, err
 	}
-	if !d.info.Listed["Pod"] {
-		return nil, fmt.Errorf("%s: no pods in it; save them with kubectl get pods,events,nodes -A -o json", paths[0])
-	}
-	return d, nil
-}
-
-func (d *Dump) add(object runtime.Object) {
-	switch object := object.(type) {
-	case *corev1.Pod:
-		pod := trim.Pod(object)
-		d.see(pod.Created, pod.Started)
-		for _, condition := range pod.Conditions {
-			d.see(condition.Since)
-		}
-		for _, container := range pod.Containers {
-			d.see(container.State.Started, container.State.Finished, container.Last.Finished)
-		}
-		if old := d.pods[named(pod.Namespace, pod.Name)].Pod; old == nil || !newer(old, pod) {
-			d.setPod(object, pod)
-		}
-	case *corev1.Event:
-		event := trim.Event(object)
-		d.see(event.Last)
-		key := model.Ref{Namespace: event.Namespace, UID: event.About}
-		if d.events[key] == nil {
-			d.events[key] = &board.Events{}
-		}
-		d.events[key].Add(event)
-	case *corev1.Node:
-		node := trim.Node(object)
-		d.see(node.Created)
-		for _, condition := range object.Status.Conditions {
-			d.see(condition.LastHeartbeatTime.Time, condition.LastTransitionTime.Time)
-		}
-		if old := d.nodes[node.Name]; old == nil || !old.Ready.Since.After(node.Ready.Since) {
-			d.nodes[node.Name] = node
-		}
-	case *batchv1.Job:
-		d.jobs[string(object.UID)] = trim.Job(object)
-	case *appsv1.StatefulSet:
-		object.Spec.Template = corev1.PodTemplateSpec{}
-		d.statefulSets[string(object.UID)] = object
-	case *corev1.PersistentVolumeClaim:
-		d.claims[named(object.Namespace, object.Name)] = trim.Claim(object)
-	case *policyv1.PodDisruptionBudget:
-		d.budgets[named(object.Namespace, object.Name)] = trim.Budget(object)
-	}
-}
-
-func (d *Dump) see(times ...time.Time) { d.newest = model.Latest(d.newest, model.Latest(times...)) }
-
-// newer picks between two pods of one name, as when files of different ages are given together.
-func newer(a, b *model.Pod) bool {
-	version := func(pod *model.Pod) uint64 {
-		number, _ := strconv.ParseUint(pod.ResourceVersion, 10, 64) // zero leaves it to the files' order
-		return number
-	}
-	return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(version(a), version(b))) > 0
-}
-
-func (d *Dump) setPod(object *corev1.Pod, pod *model.Pod) {
-	dumped := dumpedPod{Pod: pod}
-	healthy := pod.Phase == "Succeeded" || (pod.Condition("Ready").True() && !pod.Deleting())
-	if !healthy || len(d.pods) < mostHealthyManifests {
-		var packed bytes.Buffer
-		d.packer.Reset(&packed)
-		if text, err := manifest(object); err == nil {
-			_, _ = d.packer.Write(text) // a buffer takes everything
-			_ = d.packer.Close()
-			dumped.packed = bytes.Clone(packed.Bytes())
-		}
-	}
-	d.pods[named(pod.Namespace, pod.Name)] = dumped
+	return &Dump{reader{inner}, inner, playground.New(inner)}, nil
 }
 
 // Taken is when the dump was made: a snapshot's own time, else the newest in the files.
-func (d *Dump) Taken() time.Time { return cmp.Or(d.info.Now, d.newest).UTC() }
+func (d *Dump) Taken() time.Time { return d.inner.Taken() }
 
-// nodeCoverage allows for a node left out of a dump that someone made by hand.
-func (d *Dump) nodeCoverage() model.Coverage {
-	switch {
-	case !d.info.Listed["Node"]:
-		return model.Unseen
-	case !d.info.Now.IsZero():
-		return model.Complete // a snapshot lists them all
-	}
-	return model.Sampled
-}
-
-// find matches by name alone when the reference has no UID. The lock is held.
-func (d *Dump) find(ref model.Ref) (dumpedPod, error) {
-	pod, found := d.pods[named(ref.Namespace, ref.Name)]
-	if !found {
-		return pod, ErrGone
-	}
-	if ref.UID != "" && ref.UID != pod.UID {
-		return pod, ErrReplaced
-	}
-	return pod, nil
-}
-
-func (d *Dump) eventsOf(ref model.Ref) []model.Event {
-	return d.events[model.Ref{Namespace: ref.Namespace, UID: ref.UID}].List()
-}
-
-// Facts returns the pod with its events and its node.
-func (d *Dump) Facts(_ context.Context, ref model.Ref) (model.Facts, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	pod, err := d.find(ref)
-	if err != nil {
-		return model.Facts{}, err
-	}
-	return model.Facts{Pod: pod.Pod, Events: d.eventsOf(pod.Ref), Node: d.nodes[pod.Node], Nodes: d.nodeCoverage()}, nil
-}
-
-// Related returns what the dump has of the pod's owner, budgets and claims.
-func (d *Dump) Related(_ context.Context, pod *model.Pod) model.Related {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	related := model.Related{BudgetsKnown: d.info.Listed["PodDisruptionBudget"], Budgets: model.Selecting(d.allBudgets(), pod)}
-	if pod.Owner.UID != "" {
-		related.Job = d.jobs[pod.Owner.UID]
-		if set := d.statefulSets[pod.Owner.UID]; set != nil {
-			trim.StatefulSet(set, pod, &related, func() ([]*model.Pod, bool) {
-				return d.controlledBy(pod), !d.info.Now.IsZero() && d.info.Selector == "" // only a snapshot has them all
-			})
-		}
-	}
-	for _, name := range pod.Claims {
-		if claim, found := d.claims[named(pod.Namespace, name)]; found {
-			related.Claims = append(related.Claims, claim)
-		}
-	}
-	return related
-}
-
-func (d *Dump) controlledBy(pod *model.Pod) (pods []*model.Pod) {
-	for _, other := range d.pods {
-		if other.Owner.UID == pod.Owner.UID {
-			pods = append(pods, other.Pod)
-		}
-	}
-	return pods
-}
-
-func (d *Dump) allBudgets() []model.DisruptionBudget {
-	return slices.SortedFunc(maps.Values(d.budgets), func(a, b model.DisruptionBudget) int { return cmp.Compare(a.Name, b.Name) })
-}
-
-// ExplainClaims adds the claims' own events, and their other users.
-func (d *Dump) ExplainClaims(_ context.Context, finding *model.Finding, claims []model.Claim) error {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for i := range claims {
-		claims[i].Events = d.eventsOf(claims[i].Ref)
-	}
-	for _, other := range d.pods {
-		noteUser(claims, finding.Pod, other.Pod)
-	}
-	for i := range claims {
-		slices.SortFunc(claims[i].UsedBy, func(a, b *model.Pod) int { return cmp.Compare(a.Name, b.Name) })
-	}
-	return nil
-}
-
-// Manifest is the pod as JSON.
-func (d *Dump) Manifest(_ context.Context, ref model.Ref) ([]byte, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	pod, err := d.find(ref)
-	if err != nil {
-		return nil, err
-	}
-	return pod.manifest()
-}
-
-func (p dumpedPod) manifest() ([]byte, error) {
-	if p.packed == nil {
-		return nil, errors.New("the manifests of Ready pods are not kept from a dump this large")
-	}
-	return io.ReadAll(flate.NewReader(bytes.NewReader(p.packed)))
-}
-
-// Logs always fails.
-func (d *Dump) Logs(context.Context, model.Ref, string, bool, int) (string, error) {
-	return "", errors.New("logs are read from a kubelet, so only a live cluster has them")
-}
-
-// Namespaces lists those that have pods.
-func (d *Dump) Namespaces(context.Context) ([]string, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	namespaces := map[string]bool{}
-	for ref := range d.pods {
-		namespaces[ref.Namespace] = true
-	}
-	return slices.Sorted(maps.Keys(namespaces)), nil
-}
-
-// Denied is empty: rights do not apply to a dump.
-func (d *Dump) Denied(context.Context, string) []plan.Permission { return nil }
-
-// Forbids is false, for the same reason.
-func (d *Dump) Forbids(context.Context, plan.Permission, string, string) bool { return false }
-
-// Find returns the pods of that name in the namespaces, or in all when none is given.
-func (d *Dump) Find(_ context.Context, name string, namespaces []string) ([]model.Ref, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	var found []model.Ref
-	for _, pod := range d.pods {
-		if pod.Name == name && (Scope{Namespaces: namespaces}).has(pod.Namespace) {
-			found = append(found, pod.Ref)
-		}
-	}
-	return found, nil
+// Feed fills the store with the part of the dump that is in scope.
+func (d *Dump) Feed(scope Scope, store *board.Store) (*Feed, error) {
+	return wrapFeed(d.inner.Feed(scope.internal(), store, board.File))
 }

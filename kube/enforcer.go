@@ -1,25 +1,15 @@
 package kube
 
 import (
-	"bytes"
 	"context"
-	"time"
 
-	coordinationv1 "k8s.io/api/coordination/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
+	"github.com/unstick-k8s/unstick/internal/coordination"
 )
 
-// PolicyConfigMap holds the enforcer's policy, under the key policy.yaml.
-const PolicyConfigMap = "unstick-policy"
-
-// The annotations of the Lease.
+// The ConfigMaps that hold the enforcer's policy, and what its brakes have spent.
 const (
-	leasePolicy, leaseMode  = "unstick/policy-sha256", "unstick/mode"
-	leaseScope, leaseFilter = "unstick/scope", "unstick/filter"
-	// A release that notes no actions leaves its predecessor's in place, so they name the holder that they apply to.
-	leaseActions, leaseActionsOf = "unstick/actions", "unstick/actions-of"
+	PolicyConfigMap = coordination.PolicyConfigMap
+	StateConfigMap  = coordination.StateConfigMap
 )
 
 // Mandate is what a leader notes on its Lease, for dashboards to tell whether their countdowns will come true.
@@ -28,46 +18,6 @@ type Mandate struct {
 	Enforcing    bool
 	// Scope is the comma-separated namespaces that it is limited to, and Filter any other limit.
 	Scope, Filter string
-	// Actions is the comma-separated actions that it is limited to; empty for all.
-	Actions string
-}
-
-func (m Mandate) annotations(holder string) map[string]string {
-	mode := "preview"
-	if m.Enforcing {
-		mode = "enforce"
-	}
-	return map[string]string{
-		leasePolicy: m.PolicySHA256, leaseMode: mode, leaseScope: m.Scope, leaseFilter: m.Filter, leaseActions: m.Actions, leaseActionsOf: holder,
-	}
-}
-
-// liveMandate is zero unless the Lease has a holder that renewed it lately.
-func liveMandate(lease *coordinationv1.Lease, now time.Time) Mandate {
-	holder, annotations := ptr.Deref(lease.Spec.HolderIdentity, ""), lease.Annotations
-	duration := time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0)) * time.Second
-	if holder == "" || now.Sub(renewedAt(lease)) >= 2*duration {
-		return Mandate{}
-	}
-	mandate := Mandate{
-		PolicySHA256: annotations[leasePolicy], Enforcing: annotations[leaseMode] == "enforce",
-		Scope: annotations[leaseScope], Filter: annotations[leaseFilter],
-	}
-	if annotations[leaseActionsOf] == holder {
-		mandate.Actions = annotations[leaseActions]
-	}
-	return mandate
-}
-
-// renewedAt is by the API server's clock, which stamps the managed fields at each write.
-// renewTime is by the holder's, which may be far off, so it is only the fallback.
-func renewedAt(lease *coordinationv1.Lease) time.Time {
-	for _, entry := range lease.ManagedFields {
-		if entry.Time != nil && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:renewTime"`)) {
-			return entry.Time.Time
-		}
-	}
-	return ptr.Deref(lease.Spec.RenewTime, metav1.MicroTime{}).Time
 }
 
 // Enforcer is what a dashboard can find out about the enforcer.
@@ -76,30 +26,60 @@ type Enforcer struct {
 	Policy []byte
 	// Mandate is zero unless a leader is alive.
 	Mandate
-	// LeaseHidden is set when the user may not read the Lease, so that a leader may be alive all the same.
-	LeaseHidden bool
 }
 
-// Enforcer looks in that one namespace only: a ConfigMap that any tenant could make must not steer the dashboard.
+// Enforcer looks for the enforcer in the namespace.
 func (c *Client) Enforcer(ctx context.Context, namespace string) (Enforcer, error) {
-	ctx, cancel := c.bounded(ctx)
-	defer cancel()
-	absent := func(err error) bool { return apierrors.IsNotFound(err) || apierrors.IsForbidden(err) }
-	var found Enforcer
-	stored, err := c.api.CoreV1().ConfigMaps(namespace).Get(ctx, PolicyConfigMap, metav1.GetOptions{})
-	if err == nil {
-		found.Policy = append([]byte{}, stored.Data["policy.yaml"]...)
-	} else if !absent(err) {
-		return found, reading("the enforcer's policy", err)
-	}
-	lease, err := c.api.CoordinationV1().Leases(namespace).Get(ctx, leaseName, metav1.GetOptions{})
-	switch {
-	case err == nil:
-		found.Mandate = liveMandate(lease, c.Now())
-	case !absent(err):
-		return found, reading("the enforcer's lease", err)
-	default:
-		found.LeaseHidden = apierrors.IsForbidden(err)
-	}
-	return found, nil
+	found, err := c.coordination().Enforcer(ctx, namespace)
+	return Enforcer{found.Policy, Mandate{found.PolicySHA256, found.Enforcing, found.Scope, found.Filter}}, err
+}
+
+func (c *Client) coordination() coordination.Client { return coordination.Client{Client: c.inner} }
+
+// Candidate is one replica of the enforcer.
+//
+// Deprecated: only unstick enforce should hold its Lease.
+type Candidate struct {
+	Namespace string
+	// Identity must be unique to the process.
+	Identity string
+	// Mandate is asked before each write of the Lease.
+	Mandate func() Mandate
+	// Blind is asked before each election: such a replica leaves the Lease to the others.
+	Blind func() bool
+	// Refused is told when the Lease can never be had as things are, for want of rights or of the namespace.
+	Refused func(error)
+	// Unanswered is told of a request that failed otherwise. It must not block.
+	Unanswered func()
+	// Lead runs for each term, whose ctx ends when the Lease is lost. Returning gives the Lease up.
+	Lead func(ctx context.Context)
+}
+
+// Campaign runs for leader, again and again, until ctx ends and the last term has returned.
+//
+// Deprecated: only unstick enforce should hold its Lease.
+func (c *Client) Campaign(ctx context.Context, candidate Candidate) {
+	c.coordination().Campaign(ctx, coordination.Candidate{
+		Namespace: candidate.Namespace, Identity: candidate.Identity,
+		Ineligible: candidate.Blind, OnRefused: candidate.Refused, OnRequestFailed: candidate.Unanswered, Lead: candidate.Lead,
+		Settings: func() coordination.Settings {
+			m := candidate.Mandate()
+			return coordination.Settings{PolicySHA256: m.PolicySHA256, Enforcing: m.Enforcing, Scope: m.Scope, Filter: m.Filter}
+		},
+	})
+}
+
+// State is the content of the StateConfigMap. All of it is empty while there is none.
+type State = coordination.State
+
+// ReadState reads the enforcer's state afresh.
+func (c *Client) ReadState(ctx context.Context, namespace string) (State, error) {
+	return c.coordination().ReadState(ctx, namespace)
+}
+
+// WriteState stores the state and returns its new version, or ErrChanged if the stored one is not of its Version.
+//
+// Deprecated: only the enforcer's leader should write its state.
+func (c *Client) WriteState(ctx context.Context, namespace string, state State) (version string, err error) {
+	return c.coordination().WriteState(ctx, namespace, state)
 }

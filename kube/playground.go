@@ -2,174 +2,40 @@ package kube
 
 import (
 	"context"
-	"encoding/json"
-	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/strategicpatch"
-	"k8s.io/utils/ptr"
-
-	"github.com/unstick-k8s/unstick/kube/internal/trim"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/plan"
 )
 
-// Playground is a dump that takes writes, in memory, for the demo. It plays the API server
-// and the kubelets as far as the pod itself goes; no controller replaces anything.
-type Playground struct {
-	*Dump
-	// shown is the feed that hears of changes to the pods it was given.
-	shown *Feed
-}
+// Playground is a dump that takes writes, in memory.
+//
+// Deprecated: it imitates a cluster only as far as unstick --demo needs.
+type Playground struct{ *Dump }
 
 // Feed fills the store, and keeps it up to date with later writes.
 func (p *Playground) Feed(scope Scope, store *board.Store) (*Feed, error) {
-	feed, err := p.feed(scope, store, board.Demo)
-	p.shown = feed
-	return feed, err
+	return wrapFeed(p.playground.Feed(scope.internal(), store))
 }
 
 // Who is the demo's user.
-func (p *Playground) Who() string { return "demo" }
+func (p *Playground) Who() string { return p.playground.Who() }
 
 // Write applies the step to the pod in memory.
-func (p *Playground) Write(_ context.Context, target Target, step plan.Step, dryRun bool) (string, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if step.Write == plan.WriteJob {
-		return "", p.endJob(target, dryRun)
-	}
-	found, err := p.find(target.Ref)
-	if err != nil {
-		return "", ErrGone
-	}
-	if step.Write == plan.WriteEviction {
-		situation := plan.Situation{
-			Facts: model.Facts{Pod: found.Pod}, Finding: &model.Finding{Pod: found.Pod},
-			Related: model.Related{Budgets: model.Selecting(p.allBudgets(), found.Pod), BudgetsKnown: true},
-		}
-		for _, objection := range plan.Check(plan.Request{Action: model.Delete}, situation).Objections {
-			if objection.Guard == model.Budget {
-				return "", &Refused{Code: string(model.Budget), Why: objection.Why}
-			}
-		}
-	}
-	if dryRun {
-		return "", nil
-	}
-	return "", p.edit(found, step.Patch, func(pod *corev1.Pod) { p.react(pod, step.Write) })
-}
-
-func (p *Playground) endJob(target Target, dryRun bool) error {
-	job := p.jobs[target.UID]
-	if job == nil {
-		return ErrGone
-	}
-	if dryRun {
-		return nil
-	}
-	ended := *job
-	ended.Ended, ended.Finished = "DeadlineExceeded", true
-	p.jobs[target.UID] = &ended
-	for _, pod := range p.pods {
-		if pod.Owner.UID == target.UID {
-			if err := p.edit(pod, nil, func(pod *corev1.Pod) { p.react(pod, plan.WriteDelete) }); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (p *Playground) react(pod *corev1.Pod, write plan.Write) {
-	switch write {
-	case plan.WriteDelete, plan.WriteEviction, plan.WriteForceDelete:
-		grace := ptr.Deref(pod.Spec.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)
-		if write == plan.WriteForceDelete || !p.nodes[pod.Spec.NodeName].Lost() {
-			grace = 0
-		}
-		pod.DeletionTimestamp, pod.DeletionGracePeriodSeconds = &metav1.Time{Time: time.Now().Add(time.Duration(grace) * time.Second)}, &grace
-		pod.Finalizers = slices.DeleteFunc(pod.Finalizers, func(name string) bool { return name == plan.JobFinalizer })
-	case plan.WritePod:
-		if ptr.Deref(pod.Spec.ActiveDeadlineSeconds, 0) == 1 {
-			pod.Status.Phase, pod.Status.Reason = corev1.PodFailed, "DeadlineExceeded"
-		}
-	}
-}
-
-// edit patches and changes one pod, and removes it once nothing keeps it. The lock is held.
-func (p *Playground) edit(found dumpedPod, patch map[string]any, change func(*corev1.Pod)) error {
-	text, err := found.manifest()
-	if err == nil && patch != nil {
-		body, _ := json.Marshal(patch) // a plan's patches are plain data
-		text, err = strategicpatch.StrategicMergePatch(text, body, corev1.Pod{})
-	}
-	object := &corev1.Pod{}
-	if err == nil {
-		err = json.Unmarshal(text, object)
-	}
-	if err != nil {
-		return err
-	}
-	change(object)
-	pod := trim.Pod(object)
-	gone := pod.Deleting() && pod.Grace == 0 && len(pod.Finalizers) == 0
-	if p.setPod(object, pod); gone {
-		delete(p.pods, named(pod.Namespace, pod.Name))
-	}
-	p.shown.update(func(store *board.Store) {
-		if gone {
-			store.DeletePod(pod.UID)
-		} else if store.Memory(pod.UID).Previous != nil {
-			store.SetPod(pod)
-		}
-	})
-	return nil
+func (p *Playground) Write(ctx context.Context, target Target, step plan.Step, dryRun bool) (string, error) {
+	return p.playground.Write(ctx, target.internal(), step, dryRun)
 }
 
 // KeepCrashing moves the containers' last restarts on by the span, so that the loops do not age away.
-func (p *Playground) KeepCrashing(span time.Duration) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, found := range p.pods {
-		_ = p.edit(found, nil, func(pod *corev1.Pod) { // a pod that fails to be edited merely ages
-			for _, status := range pod.Status.ContainerStatuses {
-				for _, state := range []corev1.ContainerState{status.State, status.LastTerminationState} {
-					if run := state.Running; run != nil && status.RestartCount > 1 {
-						run.StartedAt.Time = run.StartedAt.Add(span)
-					} else if exit := state.Terminated; exit != nil && status.RestartCount > 1 {
-						exit.StartedAt.Time, exit.FinishedAt.Time = exit.StartedAt.Add(span), exit.FinishedAt.Add(span)
-					}
-				}
-			}
-		})
-	}
-}
+func (p *Playground) KeepCrashing(span time.Duration) { p.playground.KeepCrashing(span) }
 
 // Await returns at once, as every effect here is immediate.
-func (p *Playground) Await(_ context.Context, ref model.Ref, _ func(*model.Pod) bool) (*model.Pod, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if found, ok := p.pods[named(ref.Namespace, ref.Name)]; ok && found.UID == ref.UID {
-		return found.Pod, nil
-	}
-	return nil, nil
+func (p *Playground) Await(ctx context.Context, ref model.Ref, done func(*model.Pod) bool) (*model.Pod, error) {
+	return p.playground.Await(ctx, ref, done)
 }
 
 // Record adds the event to the pod's timeline.
-func (p *Playground) Record(_ context.Context, pod *model.Pod, reason, message string, _ bool) error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	now := metav1.Now()
-	event := &corev1.Event{
-		ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: model.Component + now.String()}, Source: corev1.EventSource{Component: model.Component},
-		InvolvedObject: corev1.ObjectReference{UID: types.UID(pod.UID)}, Type: corev1.EventTypeWarning, Reason: reason, Message: message, FirstTimestamp: now,
-	}
-	p.add(event)
-	p.shown.update(func(store *board.Store) { store.SetEvent(trim.Event(event)) })
-	return nil
+func (p *Playground) Record(ctx context.Context, pod *model.Pod, reason, message string, onOwner bool) error {
+	return p.playground.Record(ctx, pod, reason, message, onOwner)
 }

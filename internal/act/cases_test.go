@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/unstick-k8s/unstick/kube"
+	"github.com/unstick-k8s/unstick/internal/dump"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/diagnose"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -15,7 +15,7 @@ import (
 // planFor plans on a dump's facts, as if they had just been read from a cluster.
 func planFor(t *testing.T, file, pod string, name model.Action) plan.Plan {
 	t.Helper()
-	dump, err := kube.ReadDump([]string{"testdata/" + file + ".json"}, nil)
+	dump, err := dump.Read([]string{"testdata/" + file + ".json"}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/internal/journal"
-	"github.com/unstick-k8s/unstick/kube"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/diagnose"
@@ -20,9 +20,9 @@ type budgeted struct {
 	exhausted bool
 }
 
-func (b *budgeted) Write(ctx context.Context, to kube.Target, step plan.Step, dryRun bool) (string, error) {
+func (b *budgeted) Write(ctx context.Context, to cluster.Target, step plan.Step, dryRun bool) (string, error) {
 	if step.Write == plan.WriteEviction && b.exhausted {
-		return "", &kube.Refused{Code: string(model.Budget), Why: "the budget is used up"}
+		return "", &cluster.Refused{Code: string(model.Budget), Why: "the budget is used up"}
 	}
 	return b.scripted.Write(ctx, to, step, dryRun)
 }

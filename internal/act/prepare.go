@@ -13,10 +13,10 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/internal/hub"
 	"github.com/unstick-k8s/unstick/internal/journal"
 	"github.com/unstick-k8s/unstick/internal/target"
-	"github.com/unstick-k8s/unstick/kube"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -34,7 +34,7 @@ type Reader interface {
 // Writer is a cluster or the demo.
 type Writer interface {
 	Who() string
-	Write(ctx context.Context, target kube.Target, step plan.Step, dryRun bool) (resourceVersion string, err error)
+	Write(ctx context.Context, target cluster.Target, step plan.Step, dryRun bool) (resourceVersion string, err error)
 	Await(ctx context.Context, pod model.Ref, done func(*model.Pod) bool) (*model.Pod, error)
 	Record(ctx context.Context, pod *model.Pod, reason, message string, onOwner bool) error
 }
@@ -159,9 +159,9 @@ func (a *Actor) denied(ctx context.Context, situation *plan.Situation, name mode
 
 func unreadable(err error) *plan.Refusal {
 	switch {
-	case errors.Is(err, kube.ErrGone):
+	case errors.Is(err, cluster.ErrGone):
 		return &plan.Refusal{Code: "Gone", Why: err.Error()}
-	case errors.Is(err, kube.ErrReplaced):
+	case errors.Is(err, cluster.ErrReplaced):
 		return &plan.Refusal{Code: "Replaced", Why: err.Error()}
 	case errors.Is(err, context.Canceled):
 		return &plan.Refusal{Code: "Stopped", Why: "stopped before anything was written"}
@@ -179,7 +179,7 @@ func (a *Actor) dryRun(ctx context.Context, p *plan.Plan) {
 			continue
 		}
 		_, err := a.write(ctx, p, step, "", true)
-		if refused, ok := errors.AsType[*kube.Refused](err); ok {
+		if refused, ok := errors.AsType[*cluster.Refused](err); ok {
 			p.Refuse(refused.Code, fmt.Sprintf("the API server would refuse to %s: %s", step.Write, refused.Why))
 			return
 		} else if err != nil {
@@ -196,9 +196,9 @@ func (a *Actor) write(ctx context.Context, p *plan.Plan, step plan.Step, version
 	case !p.Target.IsPod():
 		return a.objects().Patch(ctx, p.Target, version, step, dryRun)
 	case step.Write == plan.WriteJob:
-		return a.Writer.Write(ctx, kube.Target{Ref: p.Related.Job.Ref, ResourceVersion: version}, step, dryRun)
+		return a.Writer.Write(ctx, cluster.Target{Ref: p.Related.Job.Ref, ResourceVersion: version}, step, dryRun)
 	}
-	return a.Writer.Write(ctx, kube.Target{Ref: p.Pod.Ref, ResourceVersion: version}, step, dryRun)
+	return a.Writer.Write(ctx, cluster.Target{Ref: p.Pod.Ref, ResourceVersion: version}, step, dryRun)
 }
 
 // versionRead is that of the object that the step writes to, as the plan saw it.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/internal/target"
-	"github.com/unstick-k8s/unstick/kube"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -34,8 +34,8 @@ func (a *Actor) readPod(ctx context.Context, situation *plan.Situation, request 
 
 // tryEviction is nil when the server's answer says nothing about budgets.
 func (a *Actor) tryEviction(ctx context.Context, pod *model.Pod) *model.EvictionAnswer {
-	_, err := a.Writer.Write(ctx, kube.Target{Ref: pod.Ref}, plan.Step{Write: plan.WriteEviction}, true)
-	if refused, ok := errors.AsType[*kube.Refused](err); ok && refused.Code == string(model.Budget) {
+	_, err := a.Writer.Write(ctx, cluster.Target{Ref: pod.Ref}, plan.Step{Write: plan.WriteEviction}, true)
+	if refused, ok := errors.AsType[*cluster.Refused](err); ok && refused.Code == string(model.Budget) {
 		return &model.EvictionAnswer{Refused: true, Why: refused.Why}
 	} else if err != nil {
 		return nil

@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/internal/journal"
-	"github.com/unstick-k8s/unstick/kube"
+	"github.com/unstick-k8s/unstick/internal/redact"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -86,17 +87,17 @@ func (r *run) writeAll(ctx context.Context, job *jobActions) (plan.State, string
 			r.intent = intent
 		}
 		step, err := r.writeSteps(ctx)
-		var refused *kube.Refused
+		var refused *cluster.Refused
 		switch {
 		case err == nil:
 			r.mayHaveActed = true
 			return plan.Done, ""
-		case errors.Is(err, kube.ErrChanged):
-		case errors.Is(err, kube.ErrGone):
+		case errors.Is(err, cluster.ErrChanged):
+		case errors.Is(err, cluster.ErrGone):
 			return plan.Skipped, "it went by itself first"
 		case errors.As(err, &refused) && step.Write == "":
 			return r.halt(ctx, plan.Skipped, refused.Why)
-		case refused != nil || errors.Is(err, kube.ErrReadOnly):
+		case refused != nil || errors.Is(err, cluster.ErrReadOnly):
 			return r.halt(ctx, plan.Failed, fmt.Sprintf("could not %s: %v", step.Write, err))
 		case step.Undo != nil:
 			step.Summary += ", perhaps"
@@ -157,7 +158,7 @@ func (r *run) wentWithJob(ctx context.Context) bool {
 	if !r.agreed.Has(plan.JobEnds) || r.agreed.Held() != "" || pod.Deleting() {
 		return false
 	}
-	if facts, err := r.Reader.Facts(ctx, pod.Ref); !errors.Is(err, kube.ErrGone) && (err != nil || !facts.Pod.Deleting()) {
+	if facts, err := r.Reader.Facts(ctx, pod.Ref); !errors.Is(err, cluster.ErrGone) && (err != nil || !facts.Pod.Deleting()) {
 		return false
 	}
 	// The controller deletes the pods first, and then says why.
@@ -180,7 +181,7 @@ func (r *run) describe(ctx context.Context) (*journal.Entry, error) {
 	if p.Target.IsPod() && specOf(p.Request.Action).Destructive() && r.Journal.Private() {
 		manifest, err := r.Reader.Manifest(ctx, p.Pod.Ref)
 		if err == nil && p.Pod.Owner.Kind != "" {
-			manifest, err = kube.RedactManifest(manifest) // its owner has the values
+			manifest, err = redact.Manifest(manifest) // its owner has the values
 		}
 		if err != nil {
 			return nil, err
@@ -199,9 +200,9 @@ func (r *run) writeSteps(ctx context.Context) (plan.Step, error) {
 			continue // verify sees to it
 		}
 		if blocked := r.Blocked(); blocked != nil {
-			return plan.Step{}, &kube.Refused{Code: blocked.Code, Why: blocked.Why}
+			return plan.Step{}, &cluster.Refused{Code: blocked.Code, Why: blocked.Why}
 		} else if ctx.Err() != nil {
-			return plan.Step{}, &kube.Refused{Code: "Stopped", Why: "stopped"}
+			return plan.Step{}, &cluster.Refused{Code: "Stopped", Why: "stopped"}
 		}
 		var err error
 		if step.Write == plan.WriteHub {
@@ -225,10 +226,10 @@ func (r *run) stopServer(ctx context.Context) error {
 	client := r.Hubs[r.current.Pod.Namespace]
 	server, err := client.Server(ctx, user, name)
 	if err != nil {
-		return &kube.Refused{Code: "Unreadable", Why: err.Error()}
+		return &cluster.Refused{Code: "Unreadable", Why: err.Error()}
 	}
 	if !server.Spawning || !server.Started.Equal(r.current.Related.Server.Started) {
-		return kube.ErrChanged
+		return cluster.ErrChanged
 	}
 	return client.Stop(ctx, user, name)
 }
@@ -249,7 +250,7 @@ func (r *run) halt(ctx context.Context, state plan.State, why string) (plan.Stat
 		_, err := r.write(context.WithoutCancel(ctx), r.agreed, plan.Step{Write: step.Write, Patch: step.Undo}, "", false)
 		if err == nil {
 			why += " (now set to False)"
-		} else if !errors.Is(err, kube.ErrGone) && !errors.Is(err, kube.ErrChanged) {
+		} else if !errors.Is(err, cluster.ErrGone) && !errors.Is(err, cluster.ErrChanged) {
 			why += " (still True, as they could not be taken back: " + err.Error() + ")"
 		}
 	}

@@ -8,9 +8,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/internal/demo"
+	"github.com/unstick-k8s/unstick/internal/feed"
 	"github.com/unstick-k8s/unstick/internal/journal"
-	"github.com/unstick-k8s/unstick/kube"
+	"github.com/unstick-k8s/unstick/internal/playground"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/diagnose"
@@ -24,12 +26,12 @@ var train = model.Ref{Namespace: "batch", Name: "train-cf7bh"}
 
 // scripted is the demo's cluster, whose next real writes get the given errors.
 type scripted struct {
-	*kube.Playground
+	*playground.Playground
 	answers []error
 	tried   []string
 }
 
-func (s *scripted) Write(ctx context.Context, target kube.Target, step plan.Step, dryRun bool) (string, error) {
+func (s *scripted) Write(ctx context.Context, target cluster.Target, step plan.Step, dryRun bool) (string, error) {
 	if !dryRun {
 		s.tried = append(s.tried, string(step.Write))
 		if i := len(s.tried) - 1; i < len(s.answers) && s.answers[i] != nil {
@@ -45,7 +47,7 @@ func newActor(t *testing.T, answers ...error) (*Actor, *scripted) {
 	judge := board.Judge{Policy: policy.Builtin()}
 	playground, err := demo.Open(now)
 	if err == nil {
-		_, err = playground.Feed(kube.Scope{}, board.NewStore(judge, board.Filter{}))
+		_, err = playground.Feed(feed.Scope{}, board.NewStore(judge, board.Filter{}))
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -67,20 +69,20 @@ func execute(t *testing.T, actor *Actor, plans []plan.Plan) (outcomes []plan.Out
 
 func TestAnswersToTheWritesOfAFail(t *testing.T) {
 	const status, spec = string(plan.WriteStatus), string(plan.WritePod)
-	timeout, refused := errors.New("timeout"), &kube.Refused{Why: "no"}
+	timeout, refused := errors.New("timeout"), &cluster.Refused{Why: "no"}
 	for name, test := range map[string]struct {
 		answers []error
 		tried   []string
 		state   plan.State
 		detail  string
 	}{
-		"a conflict":            {[]error{nil, kube.ErrChanged}, []string{status, spec, status, spec}, plan.Done, "it is Failed"},
-		"endless conflicts":     {slices.Repeat([]error{kube.ErrChanged}, 5), slices.Repeat([]string{status}, 5), plan.Failed, "kept changing"},
+		"a conflict":            {[]error{nil, cluster.ErrChanged}, []string{status, spec, status, spec}, plan.Done, "it is Failed"},
+		"endless conflicts":     {slices.Repeat([]error{cluster.ErrChanged}, 5), slices.Repeat([]string{status}, 5), plan.Failed, "kept changing"},
 		"refused half way":      {[]error{nil, refused}, []string{status, spec, status}, plan.Failed, "now set to False"},
 		"undo refused too":      {[]error{nil, refused, refused}, []string{status, spec, status}, plan.Failed, "still True"},
 		"conditions unanswered": {[]error{timeout}, []string{status, status}, plan.Failed, "now set to False"},
 		"deadline unanswered":   {[]error{nil, timeout}, []string{status, spec}, plan.Failed, "may or may not have happened"},
-		"gone first":            {[]error{kube.ErrGone}, []string{status}, plan.Skipped, "went by itself"},
+		"gone first":            {[]error{cluster.ErrGone}, []string{status}, plan.Skipped, "went by itself"},
 	} {
 		actor, cluster := newActor(t, test.answers...)
 		got := execute(t, actor, actor.Prepare(t.Context(), []model.Ref{train}, plan.Request{Action: model.Fail}, nil))[0]
@@ -124,7 +126,7 @@ func TestAJobIsFailedOnceThroughItsFirstPodThatIsStillStuck(t *testing.T) {
 }
 
 func TestOnlyAPodThatWasRemovedMayStillRun(t *testing.T) {
-	for _, answer := range []error{nil, &kube.Refused{Why: "no"}} {
+	for _, answer := range []error{nil, &cluster.Refused{Why: "no"}} {
 		actor, _ := newActor(t, nil, answer)
 		request := plan.Request{Action: model.ForceDelete, Allow: model.Guards()}
 		execute(t, actor, actor.Prepare(t.Context(), []model.Ref{{Namespace: "hub", Name: "hub-db-0"}}, request, nil))

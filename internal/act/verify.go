@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/unstick-k8s/unstick/internal/action"
-	"github.com/unstick-k8s/unstick/kube"
+	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
 )
@@ -82,10 +82,10 @@ func (r *run) releaseFromJob(ctx context.Context, step plan.Step) (err error) {
 		if awaitErr != nil || pod == nil || released(pod) {
 			return awaitErr
 		}
-		_, err = r.Writer.Write(context.WithoutCancel(ctx), kube.Target{Ref: pod.Ref, ResourceVersion: pod.ResourceVersion}, step, false)
-		if errors.Is(err, kube.ErrGone) {
+		_, err = r.Writer.Write(context.WithoutCancel(ctx), cluster.Target{Ref: pod.Ref, ResourceVersion: pod.ResourceVersion}, step, false)
+		if errors.Is(err, cluster.ErrGone) {
 			return nil
-		} else if !errors.Is(err, kube.ErrChanged) {
+		} else if !errors.Is(err, cluster.ErrChanged) {
 			break
 		}
 	}

@@ -7,7 +7,8 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/unstick-k8s/unstick/kube"
+	"github.com/unstick-k8s/unstick/internal/dump"
+	"github.com/unstick-k8s/unstick/internal/playground"
 )
 
 //go:embed recorded.json
@@ -20,7 +21,7 @@ var shownAt = time.Date(2026, 12, 25, 10, 0, 31, 0, time.UTC)
 var timestamp = regexp.MustCompile(`"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d`)
 
 // Open returns the recording, shifted so that it has just been made.
-func Open(now time.Time) (*kube.Playground, error) {
+func Open(now time.Time) (*playground.Playground, error) {
 	const layout = `"2006-01-02T15:04:05`
 	shift := now.Truncate(time.Second).Sub(shownAt)
 	shifted := timestamp.ReplaceAllFunc(recorded, func(text []byte) []byte {
@@ -30,6 +31,6 @@ func Open(now time.Time) (*kube.Playground, error) {
 		}
 		return moment.Add(shift).AppendFormat(nil, layout)
 	})
-	dump, err := kube.ReadDump([]string{"-"}, bytes.NewReader(shifted))
-	return &kube.Playground{Dump: dump}, err
+	dump, err := dump.Read([]string{"-"}, bytes.NewReader(shifted))
+	return playground.New(dump), err
 }

@@ -11,7 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/unstick-k8s/unstick/kube"
+	"github.com/unstick-k8s/unstick/internal/cluster"
+	"github.com/unstick-k8s/unstick/internal/coordination"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/brakes"
@@ -38,9 +39,9 @@ type Source interface {
 
 // Cluster is where the enforcer holds its Lease, keeps its state and warns.
 type Cluster interface {
-	Campaign(context.Context, kube.Candidate)
-	ReadState(ctx context.Context, namespace string) (kube.State, error)
-	WriteState(ctx context.Context, namespace string, state kube.State) (version string, err error)
+	Campaign(context.Context, coordination.Candidate)
+	ReadState(ctx context.Context, namespace string) (coordination.State, error)
+	WriteState(ctx context.Context, namespace string, state coordination.State) (version string, err error)
 	Record(ctx context.Context, pod *model.Pod, reason, message string, onOwner bool) error
 }
 
@@ -102,7 +103,7 @@ func (e *Enforcer) Run(ctx context.Context) error {
 	defer end()
 	e.workers.Go(func() { e.followBoards(runCtx) })
 	if e.source.Status().ReadOnly {
-		e.leaseErr = kube.ErrReadOnly
+		e.leaseErr = cluster.ErrReadOnly
 	} else {
 		e.workers.Go(func() { e.campaign(runCtx) })
 	}
@@ -200,13 +201,13 @@ func (e *Enforcer) enforcedRules() []string {
 	return names
 }
 
-func (e *Enforcer) mandate() kube.Mandate {
+func (e *Enforcer) settings() coordination.Settings {
 	status := e.source.Status()
 	actions := make([]string, len(e.Actions))
 	for i, action := range e.Actions {
 		actions[i] = string(action)
 	}
-	return kube.Mandate{
+	return coordination.Settings{
 		PolicySHA256: e.source.PolicySHA256(), Enforcing: e.enforcing.Load(),
 		Scope: strings.Join(slices.Sorted(slices.Values(status.Namespaces)), ","), Filter: status.Filter, Actions: strings.Join(actions, ","),
 	}

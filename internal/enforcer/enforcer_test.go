@@ -104,8 +104,8 @@ func TestWithoutLeaveItOnlyLogs(t *testing.T) {
 			running := w.start("one")
 			w.until(time.Hour)
 			w.expect()
-			if count, mandate := w.logged(`"msg":"would act"`), running.mandate(); count != 1 || mandate.Enforcing {
-				t.Errorf("%s: %d lines, and %+v", name, count, mandate)
+			if count, settings := w.logged(`"msg":"would act"`), running.settings(); count != 1 || settings.Enforcing {
+				t.Errorf("%s: %d lines, and %+v", name, count, settings)
 			}
 		})
 	}

@@ -16,7 +16,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/unstick-k8s/unstick/kube"
+	"github.com/unstick-k8s/unstick/internal/cluster"
+	"github.com/unstick-k8s/unstick/internal/coordination"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -36,13 +37,13 @@ type world struct {
 	status   board.Status
 	latest   *board.Board
 	changed  chan struct{}
-	state    kube.State
+	state    coordination.State
 	stateErr error
 	leaseErr error
 	// policy is the text in force, actions those enabled, and candidates the replicas' in their order of start.
 	policy     string
 	actions    []model.Action
-	candidates []kube.Candidate
+	candidates []coordination.Candidate
 	// storeTakes is how long a write of the state takes.
 	storeTakes time.Duration
 	// beforeRead may delay a fresh read or refuse it.
@@ -220,26 +221,26 @@ func (w *world) Execute(_ context.Context, plans []plan.Plan, report func(plan.O
 	report(plan.Outcome{Pod: pod.Ref, Action: action, State: plan.Done})
 }
 
-func (w *world) Campaign(ctx context.Context, candidate kube.Candidate) {
+func (w *world) Campaign(ctx context.Context, candidate coordination.Candidate) {
 	w.mu.Lock()
 	w.candidates = append(w.candidates, candidate)
 	w.mu.Unlock()
 	for w.leaseErr != nil {
-		candidate.Refused(w.leaseErr)
+		candidate.OnRefused(w.leaseErr)
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(2 * time.Second):
 		}
 	}
-	for w.stand(ctx, candidate); candidate.Blind() && ctx.Err() == nil; {
-		if time.Sleep(2 * time.Second); !candidate.Blind() {
+	for w.stand(ctx, candidate); candidate.Ineligible() && ctx.Err() == nil; {
+		if time.Sleep(2 * time.Second); !candidate.Ineligible() {
 			w.stand(ctx, candidate)
 		}
 	}
 }
 
-func (w *world) stand(ctx context.Context, candidate kube.Candidate) {
+func (w *world) stand(ctx context.Context, candidate coordination.Candidate) {
 	select {
 	case <-w.lease:
 		candidate.Lead(ctx)
@@ -251,13 +252,13 @@ func (w *world) stand(ctx context.Context, candidate kube.Candidate) {
 	}
 }
 
-func (w *world) ReadState(context.Context, string) (kube.State, error) {
+func (w *world) ReadState(context.Context, string) (coordination.State, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.state, nil
 }
 
-func (w *world) WriteState(_ context.Context, _ string, state kube.State) (string, error) {
+func (w *world) WriteState(_ context.Context, _ string, state coordination.State) (string, error) {
 	w.mu.Lock()
 	takes := w.storeTakes
 	w.mu.Unlock()
@@ -267,7 +268,7 @@ func (w *world) WriteState(_ context.Context, _ string, state kube.State) (strin
 	if w.stateErr != nil {
 		return "", w.stateErr
 	} else if state.Version != w.state.Version {
-		return "", kube.ErrChanged
+		return "", cluster.ErrChanged
 	}
 	version, _ := strconv.Atoi(state.Version)
 	state.Version = strconv.Itoa(version + 1)

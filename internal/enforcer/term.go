@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/unstick-k8s/unstick/kube"
+	"github.com/unstick-k8s/unstick/internal/cluster"
+	"github.com/unstick-k8s/unstick/internal/coordination"
 	"github.com/unstick-k8s/unstick/model/brakes"
 )
 
@@ -28,7 +29,7 @@ type term struct {
 	lost   <-chan struct{}
 	resign context.CancelFunc
 
-	state  kube.State
+	state  coordination.State
 	ledger brakes.Ledger
 	// claimed is set once this leader has written its name into the state.
 	claimed bool
@@ -39,9 +40,9 @@ type term struct {
 }
 
 func (e *Enforcer) campaign(runCtx context.Context) {
-	e.cluster.Campaign(runCtx, kube.Candidate{
-		Namespace: e.Namespace, Identity: e.Identity, Mandate: e.mandate, Blind: e.staleTooLong.Load,
-		Refused: func(err error) {
+	e.cluster.Campaign(runCtx, coordination.Candidate{
+		Namespace: e.Namespace, Identity: e.Identity, Settings: e.settings, Ineligible: e.staleTooLong.Load,
+		OnRefused: func(err error) {
 			e.report(runCtx, func() {
 				if e.leaseErr == nil {
 					e.Log.Error("cannot lead", "error", err.Error())
@@ -49,7 +50,7 @@ func (e *Enforcer) campaign(runCtx context.Context) {
 				e.leaseErr, e.refusedAt = err, time.Now()
 			})
 		},
-		Unanswered: func() { e.leaseRequestFailed.Store(true) },
+		OnRequestFailed: func() { e.leaseRequestFailed.Store(true) },
 		Lead: func(ctx context.Context) {
 			ctx, resign := context.WithCancel(ctx)
 			defer resign()
@@ -65,7 +66,7 @@ func (e *Enforcer) campaign(runCtx context.Context) {
 
 // expireRefusal forgets a refusal that is not repeated: a server that is starting refuses everything for a moment.
 func (e *Enforcer) expireRefusal() {
-	if !errors.Is(e.leaseErr, kube.ErrReadOnly) && time.Since(e.refusedAt) > refusalLife {
+	if !errors.Is(e.leaseErr, cluster.ErrReadOnly) && time.Since(e.refusedAt) > refusalLife {
 		e.leaseErr, e.leaseWorked = nil, true
 	}
 }
@@ -123,7 +124,7 @@ func (e *Enforcer) load(runCtx context.Context) error {
 		return errTakenOver
 	case len(state.Ledger) > 0:
 		if err := json.Unmarshal(state.Ledger, &t.ledger); err != nil {
-			return fmt.Errorf("ConfigMap %s/%s: %w; delete it to start with nothing spent", e.Namespace, kube.StateConfigMap, err)
+			return fmt.Errorf("ConfigMap %s/%s: %w; delete it to start with nothing spent", e.Namespace, coordination.StateConfigMap, err)
 		}
 	}
 	t.state, t.loaded = state, true

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/unstick-k8s/unstick/kube"
+	"github.com/unstick-k8s/unstick/internal/coordination"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 )
@@ -45,7 +45,7 @@ func TestOfTwoLeadersOnlyTheNewerActs(t *testing.T) {
 func TestNoActionWithoutAStoredLedger(t *testing.T) {
 	for name, breakIt := range map[string]func(*world){
 		"unwritable": func(w *world) { w.stateErr = errors.New("forbidden") },
-		"too new":    func(w *world) { w.state = kube.State{Ledger: []byte(`{"version": 2}`), Version: "9"} },
+		"too new":    func(w *world) { w.state = coordination.State{Ledger: []byte(`{"version": 2}`), Version: "9"} },
 	} {
 		inWorld(t, deleteAfterAMinute, func(w *world) {
 			breakIt(w)
@@ -54,13 +54,13 @@ func TestNoActionWithoutAStoredLedger(t *testing.T) {
 			w.until(time.Minute)
 			w.expect()
 			w.expectMetrics(running, `unstick_held_pods{held="NoState",rule="r"} 1`)
-			if ready, _ := running.get("/readyz"); ready != http.StatusServiceUnavailable || running.mandate().Enforcing {
+			if ready, _ := running.get("/readyz"); ready != http.StatusServiceUnavailable || running.settings().Enforcing {
 				t.Errorf("%s: it claims to be at work", name)
 			}
-			w.change(func() { w.state, w.stateErr = kube.State{}, nil })
+			w.change(func() { w.state, w.stateErr = coordination.State{}, nil })
 			w.until(2 * time.Minute)
 			w.expectMetrics(running, `unstick_actions_total{action="delete",outcome="done",rule="r"} 1`)
-			if ready, _ := running.get("/readyz"); ready != http.StatusOK || !running.mandate().Enforcing {
+			if ready, _ := running.get("/readyz"); ready != http.StatusOK || !running.settings().Enforcing {
 				t.Errorf("%s: it has not come back", name)
 			}
 		})
@@ -88,7 +88,7 @@ func TestAStandbyOutlivesAPassingRefusal(t *testing.T) {
 		standby := w.start("two")
 		w.stuck("a", "bare", 0, func(pod *model.Pod) { pod.Owner = model.Owner{} })
 		w.until(30 * time.Second)
-		w.candidates[1].Refused(errors.New("may not get the Lease"))
+		w.candidates[1].OnRefused(errors.New("may not get the Lease"))
 		w.until(2 * time.Minute)
 		if err := standby.stop(); err != nil || w.logged(`"held":"BarePod"`) != 1 {
 			t.Errorf("it ended with %v, or speaks beside the leader:\n%s", err, &w.log)
@@ -101,7 +101,7 @@ func TestAnOutageThatOnlyTheLeaseShowsIsWaitedOut(t *testing.T) {
 		w.stuck("a", "web", 0)
 		w.start("one")
 		w.until(55 * time.Second)
-		w.candidates[0].Unanswered()
+		w.candidates[0].OnRequestFailed()
 		w.until(84 * time.Second)
 		w.expect("warn web at 30s")
 		w.until(87 * time.Second)

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/unstick-k8s/unstick/kube"
+	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -44,7 +44,7 @@ func New(address, tokenFile string, readOnly bool) (*Client, error) {
 	parsed.Path = strings.TrimSuffix(strings.TrimSuffix(strings.TrimRight(parsed.Path, "/"), "/hub/api"), "/hub") + "/hub/api"
 	transport := http.DefaultTransport
 	if readOnly {
-		transport = kube.ReadOnlyTransport(transport)
+		transport = cluster.ReadOnlyTransport(transport)
 	}
 	return &Client{api: parsed.String(), tokenFile: tokenFile, http: &http.Client{
 		Transport: transport, Timeout: requestTimeout,
@@ -136,7 +136,7 @@ func judge(status int, body string) error {
 }
 
 func refused(format string, args ...any) error {
-	return &kube.Refused{Code: "Rejected", Why: fmt.Sprintf(format, args...)}
+	return &cluster.Refused{Code: "Rejected", Why: fmt.Sprintf(format, args...)}
 }
 
 func (c *Client) token() (string, error) {

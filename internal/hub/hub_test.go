@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/unstick-k8s/unstick/kube"
+	"github.com/unstick-k8s/unstick/internal/cluster"
 )
 
 const token = "s3cr3t-token"
@@ -63,7 +63,7 @@ func TestErrorsNameTheCauseAndNeverTheToken(t *testing.T) {
 
 func TestReadOnlyModeReachesTheHubsTransport(t *testing.T) {
 	client := serve(t, true, func(http.ResponseWriter, *http.Request) { t.Error("the request was sent") })
-	if err := client.Stop(t.Context(), "user", ""); !errors.Is(err, kube.ErrReadOnly) {
+	if err := client.Stop(t.Context(), "user", ""); !errors.Is(err, cluster.ErrReadOnly) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -43,12 +43,12 @@ func (s *Session) publish() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	status = s.decorateStatus(status)
-	if s.latest != nil && feedBoard == s.feedBoard && s.enforcer.Mandate == s.shownMandate && sameStatus(s.latest.Status, status) {
+	if s.latest != nil && feedBoard == s.feedBoard && s.enforcer.Settings == s.shownSettings && sameStatus(s.latest.Status, status) {
 		return
 	}
 	next := *feedBoard
 	next.Status, s.feedBoard, s.latest = status, feedBoard, &next
-	if s.shownMandate = s.enforcer.Mandate; status.Enforced {
+	if s.shownSettings = s.enforcer.Settings; status.Enforced {
 		next.Items = s.withEnforcerHolds(&next)
 	}
 	close(s.published)

@@ -8,15 +8,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/coordination"
 	"github.com/unstick-k8s/unstick/internal/enforcer"
-	"github.com/unstick-k8s/unstick/kube"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/brakes"
 )
 
 // enforcerView is what is known of the cluster's enforcer.
 type enforcerView struct {
-	kube.Enforcer
+	coordination.Enforcer
 	// unreadable is why it cannot be told whether one is running, where there are signs of one.
 	unreadable string
 }
@@ -26,7 +26,7 @@ func (s *Session) findEnforcer(ctx context.Context, known enforcerView) enforcer
 	if s.client == nil || s.options.EnforcerNamespace == "" {
 		return known
 	}
-	found, err := s.client.Enforcer(ctx, s.options.EnforcerNamespace)
+	found, err := coordination.Client{Client: s.client}.Enforcer(ctx, s.options.EnforcerNamespace)
 	view := enforcerView{Enforcer: found}
 	if err != nil && found.Policy == nil {
 		view.Policy = known.Policy
@@ -71,7 +71,7 @@ func (s *Session) Spent(ctx context.Context) (ledger brakes.Ledger, err error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, ledgerTimeout)
 	defer cancel()
-	state, err := s.client.ReadState(ctx, s.options.EnforcerNamespace)
+	state, err := coordination.Client{Client: s.client}.ReadState(ctx, s.options.EnforcerNamespace)
 	if err == nil && len(state.Ledger) > 0 {
 		err = json.Unmarshal(state.Ledger, &ledger)
 	}
@@ -79,7 +79,7 @@ func (s *Session) Spent(ctx context.Context) (ledger brakes.Ledger, err error) {
 }
 
 // followLedger keeps what a running enforcer has spent, for the holds on the board.
-func (s *Session) followLedger(ctx context.Context, found kube.Enforcer) {
+func (s *Session) followLedger(ctx context.Context, found coordination.Enforcer) {
 	if !found.Enforcing {
 		return
 	}

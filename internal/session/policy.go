@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/unstick-k8s/unstick/internal/config"
-	"github.com/unstick-k8s/unstick/kube"
+	"github.com/unstick-k8s/unstick/internal/coordination"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/policy"
 )
@@ -104,7 +104,7 @@ func (s *Session) reloadPolicy(enforcer enforcerView) error {
 	var err error
 	switch {
 	case s.options.PolicyFile == "" && enforcer.Policy != nil:
-		name, text = s.options.EnforcerNamespace+"/"+kube.PolicyConfigMap, enforcer.Policy
+		name, text = s.options.EnforcerNamespace+"/"+coordination.PolicyConfigMap, enforcer.Policy
 		path = "ConfigMap " + name
 	case path != "" && state.piped:
 		name, text = state.name, state.text

@@ -13,7 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/unstick-k8s/unstick/internal/apitest"
-	"github.com/unstick-k8s/unstick/kube"
+	"github.com/unstick-k8s/unstick/internal/feed"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -26,7 +26,7 @@ func showsOutage(current *board.Board) bool {
 }
 
 func TestAReadyReplicaOutsideTheSelectorCountsInADump(t *testing.T) {
-	options := Options{Files: []string{hiddenReplicaDump}, Now: time.Date(2026, 1, 15, 12, 0, 0, 0, time.UTC), Scope: kube.Scope{Selector: "v=new"}}
+	options := Options{Files: []string{hiddenReplicaDump}, Now: time.Date(2026, 1, 15, 12, 0, 0, 0, time.UTC), Scope: feed.Scope{Selector: "v=new"}}
 	if current := complete(t, open(t, nil, options)); len(current.Items) != 1 || current.Pods != 1 || showsOutage(current) {
 		t.Errorf("got %+v", current)
 	}
@@ -35,7 +35,7 @@ func TestAReadyReplicaOutsideTheSelectorCountsInADump(t *testing.T) {
 func TestAWorkloadIsDownOnlyIfNoReplicaOutsideTheSelectorIsReady(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		server := apitest.New(t, apitest.Node("node-1", true), apitest.ReadyPod("shop", "old"), apitest.StuckPod("shop", "new"))
-		s := open(t, server, Options{Scope: kube.Scope{Selector: "name=new"}})
+		s := open(t, server, Options{Scope: feed.Scope{Selector: "name=new"}})
 		if current := complete(t, s); len(current.Items) != 1 || showsOutage(current) {
 			t.Fatalf("got %+v", current)
 		}
@@ -51,10 +51,10 @@ func TestOnlyAWholeSnapshotShowsThatAWorkloadIsDown(t *testing.T) {
 	for selector, down := range map[string]bool{"": true, "name=new": false} {
 		server := apitest.New(t, apitest.Node("node-1", true), apitest.StuckPod("shop", "old"), apitest.StuckPod("shop", "new"))
 		var file bytes.Buffer
-		if _, err := open(t, server, Options{Unwatched: true, Scope: kube.Scope{Selector: selector}}).Snapshot(t.Context(), &file); err != nil {
+		if _, err := open(t, server, Options{Unwatched: true, Scope: feed.Scope{Selector: selector}}).Snapshot(t.Context(), &file); err != nil {
 			t.Fatal(err)
 		}
-		current := complete(t, open(t, nil, Options{Files: []string{"-"}, Stdin: &file, Scope: kube.Scope{Selector: "name=new"}}))
+		current := complete(t, open(t, nil, Options{Files: []string{"-"}, Stdin: &file, Scope: feed.Scope{Selector: "name=new"}}))
 		if showsOutage(current) != down || notices(current.Status, "cannot show that a workload is down") == down {
 			t.Errorf("taken with %q: %+v", selector, current)
 		}
@@ -68,7 +68,7 @@ func TestANamespaceThatDoesNotExistIsNamedUntilItDoes(t *testing.T) {
 		}
 		server := apitest.New(t, namespace("shop"))
 		server.Forbid(apitest.Match{Resource: "namespaces", Name: "hidden"})
-		s := open(t, server, Options{Scope: kube.Scope{Namespaces: []string{"shop", "shpo", "hidden"}}})
+		s := open(t, server, Options{Scope: feed.Scope{Namespaces: []string{"shop", "shpo", "hidden"}}})
 		if status := complete(t, s).Status; !slices.Equal(status.MissingNamespaces, []string{"shpo"}) || !notices(status, "namespace shpo does not exist") {
 			t.Fatalf("got %+v", status)
 		}

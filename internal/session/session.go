@@ -14,10 +14,13 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/unstick-k8s/unstick/internal/act"
+	"github.com/unstick-k8s/unstick/internal/cluster"
+	"github.com/unstick-k8s/unstick/internal/coordination"
 	"github.com/unstick-k8s/unstick/internal/demo"
+	"github.com/unstick-k8s/unstick/internal/dump"
+	"github.com/unstick-k8s/unstick/internal/feed"
 	"github.com/unstick-k8s/unstick/internal/hub"
 	"github.com/unstick-k8s/unstick/internal/journal"
-	"github.com/unstick-k8s/unstick/kube"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/brakes"
@@ -41,7 +44,7 @@ type Options struct {
 	// Unwatched starts no watch, for commands that name their pods. Such a session has no board.
 	Unwatched bool
 
-	Scope    kube.Scope
+	Scope    feed.Scope
 	Filter   board.Filter
 	Patience time.Duration
 	// ListEarly is board.Judge's.
@@ -76,17 +79,17 @@ type Session struct {
 	options Options
 	reader  reader
 	// client is nil for a dump and the demo, and feed when Unwatched.
-	client *kube.Client
-	feed   *kube.Feed
+	client *cluster.Client
+	feed   *feed.Feed
 	cancel context.CancelFunc
 
 	mu     sync.Mutex
 	policy policyState
 	// enforcer is what was last found, whichever policy it runs.
 	enforcer enforcerView
-	// shownMandate is the one that the latest board was published under.
-	shownMandate kube.Mandate
-	ledger       brakes.Ledger
+	// shownSettings is the one that the latest board was published under.
+	shownSettings coordination.Settings
+	ledger        brakes.Ledger
 	// latest is the published board: feedBoard, with the session's status and the enforcer's holds added.
 	latest, feedBoard *board.Board
 	// published is closed, and replaced, when latest changes.
@@ -132,7 +135,7 @@ func (s *Session) openCluster(ctx, runCtx context.Context) (err error) {
 			return err
 		}
 	}
-	s.client, err = kube.Connect(ctx, kube.Connection{
+	s.client, err = cluster.Connect(ctx, cluster.Connection{
 		Kubeconfig: options.Kubeconfig, Context: options.Context, ReadOnly: options.ReadOnly,
 		UserAgent: options.UserAgent, Unattended: options.Unattended,
 	})
@@ -157,7 +160,7 @@ func (s *Session) openFiles(ctx, _ context.Context) error {
 	if err := s.loadPolicy(ctx); err != nil {
 		return err
 	}
-	dump, err := kube.ReadDump(files, s.options.Stdin)
+	dump, err := dump.Read(files, s.options.Stdin)
 	if err != nil {
 		return err
 	}
@@ -172,7 +175,7 @@ func (s *Session) openFiles(ctx, _ context.Context) error {
 	if len(files) > 1 {
 		s.Context += fmt.Sprintf(" and %d more", len(files)-1)
 	}
-	s.feed, err = dump.Feed(s.options.Scope, s.newStore())
+	s.feed, err = dump.Feed(s.options.Scope, s.newStore(), board.File)
 	return err
 }
 
@@ -207,7 +210,7 @@ func every(ctx context.Context, interval time.Duration, do func()) {
 func (s *Session) Now() time.Time { return s.Actor.Now() }
 
 // Client is nil for a dump and for the demo.
-func (s *Session) Client() *kube.Client { return s.client }
+func (s *Session) Client() *cluster.Client { return s.client }
 
 // Close ends the watches.
 func (s *Session) Close() {

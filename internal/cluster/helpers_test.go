@@ -1,0 +1,20 @@
+package cluster
+
+import (
+	"testing"
+
+	"github.com/unstick-k8s/unstick/internal/apitest"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+// webPod is the reference of apitest's pod shop/web.
+var webPod = model.Ref{Namespace: "shop", Name: "web", UID: "uid-web"}
+
+func connectTo(t *testing.T, server *apitest.Server) *Client {
+	t.Helper()
+	client, err := Connect(t.Context(), Connection{Kubeconfig: server.Kubeconfig(), Context: apitest.Context})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return client
+}

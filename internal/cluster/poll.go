@@ -1,0 +1,162 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
+	"github.com/unstick-k8s/unstick/internal/cluster/wire"
+	"github.com/unstick-k8s/unstick/internal/feed"
+	"github.com/unstick-k8s/unstick/internal/trim"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
+)
+
+const (
+	supplementEvery           = 2 * time.Second
+	budgetsLife, claimsLife   = 20 * time.Second, 2 * time.Minute
+	orphansEvery              = time.Minute
+	mostNodesAskedForOneByOne = 30
+)
+
+func (w *watcher) wakeSupplement() {
+	select {
+	case w.moved <- struct{}{}:
+	default:
+	}
+}
+
+// supplement reads what the watches do not bring, and only when the board depends on it:
+// the skimmed pods of lost nodes, disruption budgets, claims, the pods outside a selector, and whether its namespaces exist.
+func (w *watcher) supplement(ctx context.Context) {
+	defer utilruntime.HandleCrash()
+	var orphansAt time.Time
+	budgets := &polled{life: budgetsLife, read: w.supplyBudgets, forget: (*board.Store).ForgetBudgets}
+	claims := &polled{life: claimsLife, read: w.supplyClaims, forget: func(store *board.Store) { store.SetClaims(nil) }}
+	unselected, namespaces := &unselectedPods{watcher: w}, &namespaceCheck{watcher: w, askAt: map[string]time.Time{}}
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-w.moved:
+		case <-time.After(supplementEvery):
+		}
+		lost, settled := w.unreadNodes()
+		if !settled {
+			continue
+		}
+		err := w.fillNodes(ctx, lost)
+		current, _ := w.feed.Board(w.client.Now())
+		needsBudgets, needsClaims := current.Needs()
+		budgets.refresh(ctx, w.feed, needsBudgets)
+		claims.refresh(ctx, w.feed, needsClaims)
+		unselected.refresh(ctx, current)
+		namespaces.refresh(ctx)
+		w.feed.Update(func(store *board.Store) {
+			w.supplyErr, w.nodesMoved = ReadError("the pods of a lost node", err), w.nodesMoved || err != nil
+			w.supplied = w.supplied || (!w.nodesMoved && w.settled())
+			if time.Since(orphansAt) > orphansEvery && w.settled() {
+				orphansAt = time.Now()
+				store.DropOrphans()
+			}
+		})
+	}
+}
+
+// polled is a part of the store that is listed on a timer while the board needs it. It is never kept beyond its life.
+type polled struct {
+	life   time.Duration
+	read   func(context.Context)
+	forget func(*board.Store)
+	// readAt is zero while the store has nothing of it.
+	readAt time.Time
+}
+
+func (p *polled) refresh(ctx context.Context, into *feed.Feed, needed bool) {
+	switch {
+	case time.Since(p.readAt) <= p.life:
+	case needed:
+		p.readAt = time.Now()
+		p.read(ctx)
+	case !p.readAt.IsZero():
+		p.readAt = time.Time{}
+		into.Update(p.forget)
+	}
+}
+
+func (w *watcher) unreadNodes() (names []string, settled bool) {
+	w.feed.WithLock(func(store *board.Store) {
+		if settled = w.settled(); settled && w.nodesMoved {
+			w.nodesMoved, names = false, store.UnreadNodes()
+		}
+	})
+	return names, settled
+}
+
+func (w *watcher) fillNodes(ctx context.Context, nodes []string) error {
+	slices.Sort(nodes)
+	fill := decoded(func(pod *corev1.Pod) error {
+		w.feed.Update(func(store *board.Store) { store.FillPod(trim.Pod(pod)) })
+		return nil
+	})
+	selectors := []string{""}
+	if len(nodes) <= mostNodesAskedForOneByOne {
+		selectors = nil
+		for _, node := range nodes {
+			selectors = append(selectors, "spec.nodeName="+node)
+		}
+	}
+	for _, namespace := range w.scope.Each() {
+		for _, selector := range selectors {
+			_, err := w.client.list(ctx, podQuery(namespace, w.scope.Selector).where(selector), func(object wire.Object) error {
+				if pod := object.Skim(); pod != nil {
+					if _, lost := slices.BinarySearch(nodes, pod.Node); !lost {
+						return nil
+					}
+				}
+				return fill(object)
+			})
+			if err != nil && !apierrors.IsForbidden(err) { // the pods' own stream reports that
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// fromCache spares etcd. What is read this way only predicts holds; an action reads afresh.
+var fromCache = metav1.ListOptions{ResourceVersion: "0"}
+
+// supplyBudgets makes the budgets unknown when it fails, which errs toward holding.
+func (w *watcher) supplyBudgets(ctx context.Context) {
+	var all []model.DisruptionBudget
+	for _, namespace := range w.scope.Each() {
+		budgets, err := w.client.budgets(ctx, namespace, fromCache)
+		if err != nil {
+			w.feed.Update((*board.Store).ForgetBudgets)
+			return
+		}
+		all = append(all, budgets...)
+	}
+	w.feed.Update(func(store *board.Store) { store.SetBudgets(all) })
+}
+
+func (w *watcher) supplyClaims(ctx context.Context) {
+	var shared []model.Claim
+	for _, namespace := range w.scope.Each() {
+		// A claim that cannot be read counts as exclusive, like one that is left out here.
+		_, _ = w.client.page(ctx, query{resource: "persistentvolumeclaims", namespace: namespace}, fromCache,
+			decoded(func(object *corev1.PersistentVolumeClaim) error {
+				if claim := trim.Claim(object); claim.Shared {
+					shared = append(shared, claim)
+				}
+				return nil
+			}))
+	}
+	w.feed.Update(func(store *board.Store) { store.SetClaims(shared) })
+}

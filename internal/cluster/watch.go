@@ -1,0 +1,185 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/unstick-k8s/unstick/internal/cluster/wire"
+	"github.com/unstick-k8s/unstick/internal/feed"
+	"github.com/unstick-k8s/unstick/internal/trim"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
+)
+
+const (
+	podWatchLife = 40 * time.Second
+	// Events have no bookmarks, so in a quiet cluster each renewal would cost a relist.
+	otherWatchLife = 30 * time.Minute
+)
+
+// watcher feeds a store from three watches, or two for each namespace and one for nodes.
+type watcher struct {
+	client *Client
+	feed   *feed.Feed
+	scope  feed.Scope
+	// heard counts the objects received, which show that a server too busy for a probe is alive.
+	heard atomic.Uint64
+	moved chan struct{}
+
+	// The rest is guarded by the feed's lock.
+	streams []*stream
+	notices []string
+	// missingNamespaces are in scope but do not exist, and unselectedErr is why the pods outside the selector are unknown.
+	missingNamespaces []string
+	unselectedErr     error
+	// silence is why the server failed its last probe, and probedAt when it last passed.
+	silence             error
+	probedAt, currentAt time.Time
+	// nodesMoved asks for the pods of lost nodes to be read; supplied says they have been since the last list.
+	nodesMoved, supplied bool
+	supplyErr            error
+	everWhole            bool
+}
+
+// Watch keeps the store current until ctx ends.
+func (c *Client) Watch(ctx context.Context, scope feed.Scope, store *board.Store) *feed.Feed {
+	w := &watcher{client: c, scope: scope, moved: make(chan struct{}, 1), probedAt: c.Now()}
+	w.feed = feed.New(store, w.trust)
+	if scope.Selector != "" {
+		store.SetUnselectedPods(nil)
+	}
+	if c.ownNamespaceOnly(ctx, scope) {
+		w.scope.Namespaces = []string{c.namespace}
+		w.notices = []string{"you may not list pods in all namespaces; showing " + c.namespace + " (choose others with -n)"}
+	}
+	for _, namespace := range w.scope.Each() {
+		w.streams = append(w.streams, w.podStream(namespace), w.eventStream(namespace))
+	}
+	w.streams = append(w.streams, w.nodeStream())
+
+	for _, s := range w.streams {
+		go w.run(ctx, s)
+	}
+	go w.probe(ctx)
+	go w.supplement(ctx)
+	return w.feed
+}
+
+func (c *Client) ownNamespaceOnly(ctx context.Context, scope feed.Scope) bool {
+	if len(scope.Namespaces) > 0 || !scope.OwnIfForbidden {
+		return false
+	}
+	forbidden := func(namespace string) bool {
+		_, err := c.page(ctx, podQuery(namespace, ""), metav1.ListOptions{Limit: 1}, func(wire.Object) error { return nil })
+		return apierrors.IsForbidden(err)
+	}
+	// A server that is starting refuses both, and that must not narrow the view for good.
+	return forbidden(corev1.NamespaceAll) && !forbidden(c.namespace)
+}
+
+// apply is a stream's changed function, given what to do with the typed object.
+func apply[T any, P decodable[T]](w *watcher, change func(store *board.Store, object P, deleted bool)) func(bool, wire.Object) (string, error) {
+	return func(deleted bool, encoded wire.Object) (string, error) {
+		object := P(new(T))
+		if err := encoded.Into(object); err != nil {
+			return "", err
+		}
+		w.heard.Add(1)
+		w.feed.Update(func(store *board.Store) { change(store, object, deleted) })
+		return object.GetResourceVersion(), nil
+	}
+}
+
+func (s *stream) listWhole(object wire.Object) error {
+	_, err := s.changed(false, object)
+	return err
+}
+
+func (w *watcher) podStream(namespace string) *stream {
+	s := &stream{query: podQuery(namespace, w.scope.Selector), life: podWatchLife}
+	s.changed = apply(w, func(store *board.Store, pod *corev1.Pod, deleted bool) {
+		if deleted {
+			store.DeletePod(string(pod.UID))
+		} else {
+			store.SetPod(trim.Pod(pod))
+		}
+	})
+	s.listed = func(object wire.Object) error {
+		pod := object.Skim()
+		if pod != nil {
+			w.heard.Add(1)
+			w.feed.Update(func(store *board.Store) {
+				if store.Memory(pod.UID).Previous != nil {
+					pod = nil // it was in trouble, so the details matter
+				} else {
+					store.SetPod(pod)
+				}
+			})
+		}
+		if pod == nil {
+			return s.listWhole(object)
+		}
+		return nil
+	}
+	s.sweep = func(store *board.Store, listing uint32) { store.SweepPods(namespace, listing) }
+	return s
+}
+
+func (w *watcher) eventStream(namespace string) *stream {
+	s := &stream{query: eventQuery(namespace), life: otherWatchLife, unmarked: true}
+	s.changed = apply(w, func(store *board.Store, event *corev1.Event, deleted bool) {
+		if deleted {
+			store.DeleteEvent(trim.Event(event))
+		} else {
+			store.SetEvent(trim.Event(event))
+		}
+	})
+	s.listed = s.listWhole
+	s.sweep = func(store *board.Store, listing uint32) { store.SweepEvents(namespace, listing) }
+	return s
+}
+
+func (w *watcher) nodeStream() *stream {
+	s := &stream{query: query{resource: "nodes"}, life: otherWatchLife}
+	s.changed = apply(w, func(store *board.Store, object *corev1.Node, deleted bool) {
+		node := trim.Node(object)
+		if deleted {
+			store.DeleteNode(node.Name)
+		} else {
+			store.SetNode(node)
+		}
+		if deleted || node.Lost() {
+			w.nodesMoved = true
+			w.wakeSupplement()
+		}
+	})
+	s.listed = s.listWhole
+	s.sweep = func(store *board.Store, listing uint32) {
+		store.SweepNodes(listing)
+		store.SetNodeCoverage(model.Complete)
+	}
+	return s
+}
+
+// streamMoved notes that a stream has begun or stopped watching. The feed's lock is held.
+func (w *watcher) streamMoved(store *board.Store) {
+	if nodes := w.streams[len(w.streams)-1]; nodes.forbidden() {
+		store.SetNodeCoverage(model.Unseen)
+	}
+	if !w.settled() {
+		w.supplied = false
+	}
+	w.nodesMoved = true
+	w.wakeSupplement()
+}
+
+// settled reports whether every stream is either watching or known to be forbidden.
+func (w *watcher) settled() bool {
+	return !slices.ContainsFunc(w.streams, func(s *stream) bool { return !s.watching && !s.forbidden() })
+}

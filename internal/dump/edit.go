@@ -1,0 +1,51 @@
+package dump
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/unstick-k8s/unstick/model"
+)
+
+// Pods lists every pod, in no particular order.
+func (d *Dump) Pods() []*model.Pod {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	pods := make([]*model.Pod, 0, len(d.pods))
+	for _, pod := range d.pods {
+		pods = append(pods, pod.Pod)
+	}
+	return pods
+}
+
+// SetPod replaces the pod of that name, in memory.
+func (d *Dump) SetPod(object *corev1.Pod, trimmed *model.Pod) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.setPod(object, trimmed)
+}
+
+// RemovePod forgets the pod of that name.
+func (d *Dump) RemovePod(ref model.Ref) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	delete(d.pods, named(ref.Namespace, ref.Name))
+}
+
+// EditJob changes a copy of the Job, as readers may hold the old one. It reports whether there is such a Job.
+func (d *Dump) EditJob(uid string, edit func(*model.Job)) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	job := d.jobs[uid]
+	if job != nil {
+		d.jobs[uid] = new(*job)
+		edit(d.jobs[uid])
+	}
+	return job != nil
+}
+
+// AddEvent adds the event as if a file had held it.
+func (d *Dump) AddEvent(event *corev1.Event) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.add(event)
+}

@@ -1,0 +1,92 @@
+package dump
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/unstick-k8s/unstick/internal/feed"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
+)
+
+// Feed fills the store with the part of the dump that is in scope. Its boards have the given state.
+func (d *Dump) Feed(scope feed.Scope, store *board.Store, state board.State) (*feed.Feed, error) {
+	selector, err := labels.Parse(scope.Selector)
+	if err != nil {
+		return nil, err
+	}
+	for _, namespace := range scope.Namespaces {
+		if !(feed.Scope{Namespaces: d.info.Namespaces}).Has(namespace) {
+			return nil, fmt.Errorf("the snapshot does not cover namespace %s, only %s", namespace, strings.Join(d.info.Namespaces, ", "))
+		}
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	status := d.status(scope)
+	for _, node := range d.nodes {
+		store.SetNode(node)
+	}
+	store.SetNodeCoverage(d.nodeCoverage())
+	if d.info.Listed["PodDisruptionBudget"] {
+		store.SetBudgets(d.allBudgets())
+	}
+	store.SetClaims(slices.Collect(maps.Values(d.claims)))
+	// unselected has an entry for each namespace that has pods.
+	unselected := map[string][]*model.Pod{}
+	for _, pod := range d.pods {
+		if !scope.Has(pod.Namespace) {
+			continue
+		}
+		others := unselected[pod.Namespace]
+		if selector.Matches(labels.Set(pod.Labels)) {
+			d.supply(store, pod.Pod)
+		} else {
+			others = append(others, pod.Pod)
+		}
+		unselected[pod.Namespace] = others
+	}
+	for _, namespace := range scope.Namespaces {
+		if _, found := unselected[namespace]; !found && state == board.File {
+			status.Notices = append(status.Notices, "the dump has no pods in namespace "+namespace+", which may not exist")
+		}
+	}
+	if d.info.Selector != "" {
+		unselected = nil // the snapshot left them out
+	}
+	store.SetUnselectedPods(unselected)
+	return feed.New(store, func(now time.Time) feed.Health {
+		status.State, status.CurrentAt = state, now
+		return feed.Health{Status: status, Complete: true}
+	}), nil
+}
+
+func (d *Dump) supply(store *board.Store, pod *model.Pod) {
+	store.SetPod(pod)
+	for _, event := range d.eventsOf(pod.Ref) {
+		store.SetEvent(event)
+	}
+}
+
+func (d *Dump) status(scope feed.Scope) board.Status {
+	status := board.Status{Namespaces: scope.Namespaces}
+	if len(scope.Namespaces) == 0 {
+		status.Namespaces = d.info.Namespaces
+	}
+	if !d.info.Listed["Node"] {
+		status.Unseen = append(status.Unseen, "nodes")
+		status.Notices = append(status.Notices, "the dump has no nodes, so a lost node can only be guessed from its pods")
+	}
+	if !d.info.Listed["Event"] {
+		status.Unseen = append(status.Unseen, "events")
+		status.Notices = append(status.Notices, "the dump has no events, so volume, sandbox and probe faults cannot be judged, and times are estimates")
+	}
+	if d.info.Selector != "" {
+		status.Notices = append(status.Notices, "the snapshot has only the pods that match "+d.info.Selector+", so it cannot show that a workload is down")
+	}
+	return status
+}

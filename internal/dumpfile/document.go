@@ -1,0 +1,157 @@
+package dumpfile
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// A document is a top-level object that arrives field by field and item by item. Only at its end
+// is it certain whether it is a list, and of what: kubectl writes kind after items.
+type document struct {
+	*file
+	typeMeta
+	line        int
+	fields      []byte // a JSON object without items, and without its closing brace
+	hasMetadata bool
+	hasItems    bool
+	items       int
+	// waiting holds the items from the first one whose type depends on a field yet to come.
+	waiting spool
+}
+
+func (f *file) newDocument(line int) *document {
+	return &document{file: f, line: line, fields: []byte("{")}
+}
+
+func (d *document) isBlank() bool { return len(d.fields) == len("{") }
+
+func (d *document) addField(key string, value []byte) error {
+	switch key {
+	case "kind":
+		if d.Kind != "" {
+			return atLine(d.line, errors.New(`the field kind is repeated; put "---" between YAML documents`))
+		}
+		d.Kind = stringOrEmpty(value)
+	case "apiVersion":
+		d.APIVersion = stringOrEmpty(value)
+	case "metadata":
+		d.hasMetadata = true
+	case snapshotKey:
+		return d.readSnapshotHeader(value)
+	}
+	if !d.isBlank() {
+		d.fields = append(d.fields, ',')
+	}
+	d.fields = append(append(appendString(d.fields, key), ':'), value...)
+	if len(d.fields) > d.objectBytes {
+		return atLine(d.line, d.errObjectSize())
+	}
+	return nil
+}
+
+func (d *document) addItem(raw []byte, line int) error {
+	d.items++
+	at := position{line: line, item: d.items}
+	if err := d.spendObject(); err != nil {
+		return at.wrap(err)
+	}
+	if d.Kind != "" && !d.isList() {
+		return nil
+	}
+	if d.waiting.count > 0 {
+		return d.waiting.add(raw, at)
+	}
+	object, err := openEnvelope(raw, at)
+	if err != nil {
+		return err
+	}
+	if !object.isComplete() && !d.isComplete() {
+		return d.waiting.add(raw, at)
+	}
+	return d.accept(object.within(d.typeMeta))
+}
+
+func (d *document) finish() error {
+	if err := d.spendObject(); err != nil {
+		return atLine(d.line, err)
+	}
+	if !d.hasItems || d.Kind != "" && !d.isList() {
+		object, err := openEnvelope(append(d.fields, '}'), position{line: d.line})
+		if err != nil {
+			return err
+		}
+		return d.accept(object)
+	}
+	if d.Kind == "" && d.items == 0 {
+		return atLine(d.line, errNoKind)
+	}
+	if err := d.noteList(d.typeMeta); err != nil {
+		return err
+	}
+	return d.waiting.replay(func(raw []byte, at position) error {
+		object, err := openEnvelope(raw, at)
+		if err != nil {
+			return err
+		}
+		return d.accept(object.within(d.typeMeta))
+	})
+}
+
+// noteList records what the presence of a list proves, even if it is empty.
+func (f *file) noteList(list typeMeta) error {
+	if group, _, _ := strings.Cut(list.APIVersion, "/"); group == "unstick" {
+		return fmt.Errorf("this is a report from unstick, %w, or with: unstick snapshot -o FILE", errNotDump)
+	}
+	if list.Kind == "" {
+		return nil
+	}
+	f.recognized = true
+	if item := list.itemType(); item.isUsed() {
+		f.info.Listed[item.Kind] = true
+		f.usable++
+	} else if item.Kind == "" {
+		f.usable++
+	}
+	return nil
+}
+
+// acceptWholeList reads a list that is already in memory: one inside another, or one without items.
+func (f *file) acceptWholeList(list envelope) error {
+	if f.listDepth++; f.listDepth > maxListDepth {
+		return list.at.wrap(fmt.Errorf("lists are nested deeper than the limit of %d levels", maxListDepth))
+	}
+	defer func() { f.listDepth-- }()
+	var content struct{ Items []json.RawMessage }
+	if json.Unmarshal(list.raw, &content) != nil {
+		return list.at.wrap(errors.New("the items of the list are not an array"))
+	}
+	if err := f.noteList(list.typeMeta); err != nil {
+		return err
+	}
+	for _, raw := range content.Items {
+		if err := f.spendObject(); err != nil {
+			return list.at.wrap(err)
+		}
+		object, err := openEnvelope(raw, list.at)
+		if err != nil {
+			return err
+		}
+		if err := f.accept(object.within(list.typeMeta)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Each level parses its content again, so this limit is far below that on nesting in general.
+const maxListDepth = 4
+
+func stringOrEmpty(value []byte) string {
+	var text string
+	if json.Unmarshal(value, &text) != nil {
+		return ""
+	}
+	return text
+}

@@ -1,0 +1,116 @@
+package dumpfile
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+type refusal struct{ name, content, want string }
+
+func refusals() []refusal {
+	pod := func(old, replacement string) string { return strings.Replace(podJSON, old, replacement, 1) }
+	podYAML, packed := asYAML(podJSON), gzipped(list(podJSON))
+	return []refusal{
+		{"empty", "", "the file is empty"},
+		{"blank", "\ufeff \r\n", "the file is empty"},
+		{"table", "NAMESPACE   NAME   READY\nshop   web   0/1\n", "table output"},
+		{"table without header", "web   0/1   Pending   0   5m\n", "table output"},
+		{"event table", "LAST SEEN   TYPE\n", "table output"},
+		{"server-side table", `{"kind":"Table","apiVersion":"meta.k8s.io/v1"}`, "table output"},
+		{"describe", "Name:         web\r\nNamespace:    shop\r\n", "kubectl describe"},
+		{"kubectl error", "Error from server (Forbidden): " + secret, "error message from kubectl"},
+		{"kubectl warning", "Warning: old\n" + podJSON, "without 2>&1"},
+		{"fence", "```json\n" + podJSON + "\n```", "Markdown fence"},
+		{"prompt", "me@host:~$ kubectl get pod web -o yaml\n" + podYAML, "the command that made it"},
+		{"Python's names", `{"api_version":"v1","kind":"PodList","items":[{"kind":null,"metadata":{"name":"a","creation_timestamp":"x"}}]}`, "snake_case"},
+		{"status", `{"kind":"Status","apiVersion":"v1","message":"` + secret + `","reason":"Forbidden","code":403}`, "API server instead of objects: Forbidden (403)"},
+		{"watch error", `{"type":"ERROR","object":{"kind":"Status","reason":"Expired","code":410}}`, "Expired (410)"},
+		{"prose", secret + "\n", "not a Kubernetes dump"},
+		{"binary", "\x7fELF\x02\x01\x00\x1b[2J", "not a Kubernetes dump"},
+		{"other JSON", `{"password":"` + secret + `"}`, "not a Kubernetes dump"},
+		{"kubeconfig", "apiVersion: v1\nkind: Config\nusers: [{token: " + secret + "}]\n", "not a Kubernetes dump"},
+		{"own report", `{"apiVersion":"unstick/v1","kind":"FindingList","items":[{"name":"web"}]}`, "a report from unstick"},
+		{"zip", "PK\x03\x04", "zip archive"},
+		{"cut gzip", packed[:len(packed)-4], "truncated: the gzip data ends early"},
+		{"damaged gzip", packed[:len(packed)-8] + "12345678", "gzip data is damaged"},
+		{"cut logs", podJSON + "\n" + logs[:70], "line 2: the file is truncated"},
+		{"cut YAML list", "apiVersion: v1\nitems:\n- kind: Pod\n  metadata: {na", "truncated: the list ends before its kind"},
+		{"cut YAML kind", strings.TrimSuffix(asYAML(list(podJSON)), "st\nmetadata: {}\n"), "truncated"},
+		{"cut YAML items", "kind: PodList\nitems:\n", "truncated"},
+		{"cut YAML pod", strings.Split(podYAML, "status:")[0], "truncated: the last pod"},
+		{"cut YAML string", strings.Split(podYAML, "T11:49")[0], "is the file truncated?"},
+		{"JSON syntax", list(nodeJSON, "{\n  \"a\": "+secret+"}"), "line 3: invalid JSON"},
+		{"JSON comma", `{"kind":"List","items":[` + nodeJSON + "\n" + nodeJSON + `]}`, "line 2: invalid JSON: expected ','"},
+		{"trailing text", podJSON + "\n" + secret, "line 2: invalid JSON"},
+		{"YAML syntax", "kind: List\nitems:\n- kind: A\n- kind: B\n  a: b: " + secret + "\n", "line 5: invalid YAML"},
+		{"YAML alias", "kind: Pod\npassword: *" + secret + "\n", "an alias has no anchor"},
+		{"YAML cycle", "kind: Pod\nspec: &a [*a]\n", "line 2: invalid YAML: an alias"},
+		{"YAML repeated key", "kind: Pod\nspec:\n  " + secret + ": 1\n  " + secret + ": 2\n", "line 4: invalid YAML: a key is repeated"},
+		{"YAML repeated field", "kind: Node\nmetadata: {name: a}\nkind: Node\nmetadata: {name: b}\n", "kind is repeated"},
+		{"YAML after flow", "---\n" + podJSON + "\n" + nodeJSON + "\n", "invalid YAML"},
+		{"item without kind", list(nodeJSON, "{"+podFields+"}"), "line 2, item 2: not a Kubernetes object"},
+		{"items not an array", `{"kind":"List","items":{}}`, "not an array"},
+		{"no name", `{"kind":"Pod","apiVersion":"v1"}`, "no metadata.name"},
+		{"wrong type", list(nodeJSON, pod(`"Pending"`, "7")), "line 2, item 2: Pod shop/web: field status.phase: expected string, found number"},
+		{"wrong type in YAML", strings.Replace(podYAML, "Pending", "[]", 1), "Pod shop/web: field status.phase"},
+		{"bad time", pod("2026-01-15T11:49:00Z", secret), "Pod shop/web: field creationTimestamp: expected a time"},
+		{"bad quantity", pod(`"1"`, `"`+secret+`"`), "Pod shop/web: a resource quantity"},
+		{"escape in name", pod(`"web"`, `"w\u001b[2J","generation":"x"`), "Pod shop/w[2J: field metadata.generation"},
+		{"later snapshot", `{"unstick":{"apiVersion":"unstick/v2","now":7},"items":[]}`, "format unstick/v2, and this release reads unstick/v1; upgrade"},
+	}
+}
+
+func TestErrorsNameTheFileAndTheCause(t *testing.T) {
+	for _, test := range refusals() {
+		t.Run(test.name, func(t *testing.T) {
+			_, _, err := collect(defaultLimits, test.content, "-")
+			wantError(t, err, test.want)
+			wantError(t, err, "standard input: ")
+		})
+	}
+}
+
+func TestNoPrefixOfAListIsAccepted(t *testing.T) {
+	whole := list(podJSON, nodeJSON)
+	for length := 1; length < len(whole); length++ {
+		_, _, err := collect(defaultLimits, whole[:length], "-")
+		wantError(t, err, "truncated")
+	}
+	whole = asYAML(whole)
+	for length := range strings.Index(whole, "\nmetadata: {}") {
+		if _, _, err := collect(defaultLimits, whole[:length], "-"); err == nil {
+			t.Errorf("accepted %q", whole[:length])
+		}
+	}
+}
+
+var smallLimits = limits{totalBytes: 1 << 20, objects: 1000, objectBytes: 16 << 10, depth: 20}
+
+func TestLimits(t *testing.T) {
+	laughs := "kind: List\nitems:\n- kind: A\n  a0: &a0 [x]\n"
+	for i := range 30 {
+		laughs += fmt.Sprintf("  a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d]\n", i+1, i)
+	}
+	padding := strings.Repeat("x", 10<<10)
+	deep := strings.Repeat("[", 30) + strings.Repeat("]", 30)
+	for _, test := range []refusal{
+		{"total after gunzip", gzipped(strings.Repeat(`{"kind":"A","a":"`+padding+`"}`, 200)), "limit of 1 MiB unpacked"},
+		{"total after aliases", "kind: List\na: &a " + padding + "\nitems:\n" + strings.Repeat("- {kind: A, a: *a}\n", 200), "limit of 1 MiB unpacked"},
+		{"objects", strings.Repeat(nodeJSON, 1001), "limit of 1,000 objects"},
+		{"JSON item", list(`{"a":"` + padding + padding + `"}`), "limit of 16 KiB"},
+		{"JSON fields", `{"a":"` + padding + `","b":"` + padding + `"}`, "limit of 16 KiB"},
+		{"blank space", "[" + strings.Repeat(" ", 200<<10) + "]", "limit of 16 KiB"},
+		{"YAML item", "items:\n- a: " + padding + "\n  b: " + padding + "\n", "limit of 16 KiB"},
+		{"JSON depth", `{"a":` + deep + "}", "limit of 20 levels"},
+		{"array depth", deep, "limit of 20 levels"},
+		{"YAML depth", "a: " + deep, "limit of 20 levels"},
+		{"list depth", list(list(list(list(list(list()))))), "limit of 4 levels"},
+		{"aliases", laughs, "aliases expand past the limit"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			_, _, err := collect(smallLimits, test.content, "-")
+			wantError(t, err, test.want)
+		})
+	}
+}

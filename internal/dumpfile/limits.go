@@ -1,0 +1,64 @@
+package dumpfile
+
+import (
+	"fmt"
+
+	"github.com/unstick-k8s/unstick/model"
+)
+
+type limits struct {
+	totalBytes  int64 // of all files, after gunzip and alias expansion
+	objects     int   // of any kind, in all files
+	objectBytes int   // also bounds blank space, and the anchors of one YAML document
+	depth       int
+}
+
+// A cluster of 150,000 pods dumps to about 2.5 GB, and etcd stores no object above 1.5 MiB by default.
+var defaultLimits = limits{totalBytes: 16 << 30, objects: 10_000_000, objectBytes: 8 << 20, depth: 200}
+
+// A budget tracks how much of the limits is spent.
+type budget struct {
+	limits
+	bytesSpent   int64
+	objectsSpent int
+}
+
+func (b *budget) spendBytes(count int) error {
+	if b.bytesSpent += int64(count); b.bytesSpent > b.totalBytes {
+		return b.errTotalSize()
+	}
+	return nil
+}
+
+func (b *budget) spendObject() error {
+	if b.objectsSpent++; b.objectsSpent > b.objects {
+		return fmt.Errorf("more than the limit of %s; dump fewer namespaces", model.Plural(b.objects, "object"))
+	}
+	return nil
+}
+
+func (l limits) errTotalSize() error {
+	return fmt.Errorf("larger than the limit of %s unpacked; dump fewer namespaces", formatSize(l.totalBytes))
+}
+
+func (l limits) errObjectSize() error {
+	return fmt.Errorf("one object is larger than the limit of %s", formatSize(int64(l.objectBytes)))
+}
+
+func (l limits) errDepth() error {
+	return fmt.Errorf("nested deeper than the limit of %d levels", l.depth)
+}
+
+func (l limits) errAliases() error {
+	return fmt.Errorf("YAML anchors and aliases expand past the limit of %s", formatSize(int64(l.objectBytes)))
+}
+
+func formatSize(bytes int64) string {
+	switch {
+	case bytes >= 1<<30:
+		return fmt.Sprintf("%d GiB", bytes>>30)
+	case bytes >= 1<<20:
+		return fmt.Sprintf("%d MiB", bytes>>20)
+	}
+	return fmt.Sprintf("%d KiB", bytes>>10)
+}

@@ -1,0 +1,149 @@
+package dumpfile
+
+import (
+	"bufio"
+	"bytes"
+	"compress/flate"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+)
+
+const bufferSize = 64 << 10
+
+var byteOrderMark = []byte("\ufeff")
+
+// A text is a file's content as UTF-8, with a count of lines.
+type text struct {
+	*bufio.Reader
+	meter *meter
+	line  int // of the next unread byte
+}
+
+func openText(source io.Reader, budget *budget) (*text, error) {
+	packed := bufio.NewReaderSize(source, bufferSize)
+	meter := &meter{source: packed, budget: budget}
+	if magic, _ := packed.Peek(2); string(magic) == "\x1f\x8b" {
+		unpacked, err := gzip.NewReader(packed)
+		if err != nil {
+			return nil, explainReading(err)
+		}
+		meter.source = unpacked
+	}
+	content := bufio.NewReaderSize(meter, bufferSize)
+	first, _ := content.Peek(4)
+	if wide := wideEncoding(first); wide != nil {
+		content = bufio.NewReaderSize(wide.NewDecoder().Reader(content), bufferSize)
+	}
+	t := &text{Reader: content, meter: meter, line: 1}
+	t.skipPrefix(byteOrderMark)
+	if len(t.start()) == 0 && t.meter.failure != nil {
+		return nil, t.meter.failure
+	}
+	return t, nil
+}
+
+// wideEncoding recognizes UTF-16 and UTF-32 by their mark, or by the zero bytes of ASCII text.
+func wideEncoding(first []byte) encoding.Encoding {
+	switch start := string(first); {
+	case len(start) < 2:
+		return nil
+	case start == "\xff\xfe\x00\x00":
+		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)
+	case start == "\x00\x00\xfe\xff":
+		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)
+	case start[:2] == "\xff\xfe", start[0] != 0 && start[1] == 0:
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case start[:2] == "\xfe\xff", start[0] == 0 && start[1] != 0:
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	}
+	return nil
+}
+
+// start returns a copy of the first unread bytes.
+func (t *text) start() []byte {
+	start, _ := t.Peek(bufferSize)
+	return bytes.Clone(start)
+}
+
+// window returns the unread bytes that are at hand, and none only at the end.
+func (t *text) window() []byte {
+	_, _ = t.Peek(1)
+	window, _ := t.Peek(t.Buffered())
+	return window
+}
+
+// advance moves past bytes that were peeked, which cannot fail.
+func (t *text) advance(count int) { _, _ = t.Discard(count) }
+
+func (t *text) hasPrefix(prefix []byte) bool {
+	next, _ := t.Peek(len(prefix))
+	return bytes.Equal(next, prefix)
+}
+
+func (t *text) skipPrefix(prefix []byte) bool {
+	found := t.hasPrefix(prefix)
+	if found {
+		t.advance(len(prefix))
+	}
+	return found
+}
+
+// readLine appends the next line, with its line break, to line. It adds nothing at the end.
+func (t *text) readLine(line []byte) ([]byte, error) {
+	for {
+		part, err := t.ReadSlice('\n')
+		if line = append(line, part...); len(line) > t.meter.budget.objectBytes {
+			return nil, atLine(t.line, t.meter.budget.errObjectSize())
+		}
+		if err == nil {
+			t.line++
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return line, nil
+		}
+	}
+}
+
+// A meter charges what it reads to the budget. It turns an error into the end of the text and
+// keeps it in failure, so parsers have one case to handle and the true cause is still reported.
+type meter struct {
+	source  io.Reader
+	budget  *budget
+	failure error
+	ended   bool
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	if m.ended {
+		return 0, io.EOF
+	}
+	count, err := m.source.Read(p)
+	if overspent := m.budget.spendBytes(count); overspent != nil {
+		err = overspent
+	}
+	if err == nil {
+		return count, nil
+	}
+	m.ended = true
+	if !errors.Is(err, io.EOF) {
+		m.failure = explainReading(err)
+	}
+	return count, io.EOF
+}
+
+func explainReading(err error) error {
+	_, corrupt := errors.AsType[flate.CorruptInputError](err)
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("%w: the gzip data ends early", errTruncated)
+	case corrupt, errors.Is(err, gzip.ErrChecksum), errors.Is(err, gzip.ErrHeader):
+		return errors.New("the gzip data is damaged")
+	}
+	return err
+}

@@ -1,0 +1,231 @@
+package dumpfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// A yamlSplitter cuts YAML by its indentation into pieces that the library parses one at a time:
+// each item of a list, and the fields around them. The library alone would load a whole List.
+type yamlSplitter struct {
+	*file
+	text      *text
+	converter yamlConverter
+	doc       *document
+
+	piece      []byte
+	pieceLine  int
+	hasContent bool // the piece is more than comments and blank lines
+
+	topIndent     int // of the document's own fields; -1 before the first
+	itemIndent    int // of the dashes of the list's items; -1 outside them
+	afterItemsKey bool
+	hasAPIVersion bool
+	endsMidLine   bool
+}
+
+var (
+	itemsKey          = regexp.MustCompile(`^["']?items["']? *:\s*(\s#.*\s*)?$`)
+	errListUnfinished = fmt.Errorf("%w: the list ends before its kind", errTruncated)
+)
+
+func (f *file) readYAML(t *text) error {
+	s := &yamlSplitter{file: f, text: t, converter: yamlConverter{budget: &f.budget}}
+	s.startDocument(1)
+	defer func() { s.doc.waiting.discard() }()
+	var line []byte
+	for {
+		t.skipPrefix(byteOrderMark)
+		var err error
+		number := t.line
+		if t.atClusterInfoNoise() {
+			if err = s.endDocument(number); err == nil {
+				err = t.skipClusterInfoNoise()
+			}
+		} else if line, err = t.readLine(line[:0]); err == nil {
+			if len(line) == 0 {
+				return s.endFile()
+			}
+			s.endsMidLine = t.line == number
+			err = s.addLine(line, number)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (s *yamlSplitter) addLine(line []byte, number int) error {
+	if startsWithToken(line, "---") || startsWithToken(line, "...") {
+		if err := s.endDocument(number); err != nil {
+			return err
+		}
+		line = bytes.TrimLeft(line[3:], " \t")
+	}
+	content := bytes.TrimLeft(line, " ")
+	indent := len(line) - len(content)
+	switch trimmed := bytes.TrimSpace(content); {
+	case len(trimmed) == 0 || trimmed[0] == '#':
+	case s.topIndent < 0 && line[0] == '%':
+		line = []byte("\n")
+	default:
+		if err := s.cutBefore(content, indent, number); err != nil {
+			return err
+		}
+		if indent == s.topIndent && itemsKey.Match(content) {
+			s.doc.hasItems, s.afterItemsKey = true, true
+			return s.flush()
+		}
+		s.hasContent = true
+	}
+	if len(s.piece) == 0 {
+		s.pieceLine = number
+	}
+	if s.piece = append(s.piece, line...); len(s.piece) > s.objectBytes {
+		return atLine(s.pieceLine, fmt.Errorf("%w; a list in flow style counts as one, so use -o json or -o yaml", s.errObjectSize()))
+	}
+	return nil
+}
+
+// cutBefore ends the current piece or document if this line starts another.
+func (s *yamlSplitter) cutBefore(content []byte, indent, number int) error {
+	isDash := startsWithToken(content, "-")
+	switch {
+	case s.topIndent < 0:
+		s.topIndent, s.doc.line = indent, number
+		if isDash {
+			s.doc.hasItems, s.itemIndent = true, indent
+		}
+	case s.afterItemsKey:
+		s.afterItemsKey = false
+		if isDash {
+			s.itemIndent = indent
+		} else if indent > s.topIndent {
+			// The value is no block sequence, so the key goes back to be parsed with it.
+			s.piece = fmt.Appendf(nil, "%*sitems:\n", s.topIndent, "")
+			s.pieceLine, s.doc.hasItems = number-1, false
+		}
+	case indent <= s.itemIndent:
+		if err := s.flush(); err != nil {
+			return err
+		}
+		if isDash && indent == s.itemIndent {
+			return nil
+		}
+		if s.itemIndent = -1; isDash || indent != s.topIndent {
+			return atLine(number, fmt.Errorf("%w: the indentation does not match the lines above", errYAML))
+		}
+	}
+	if indent == s.topIndent && startsWithToken(content, "apiVersion:") {
+		// Appending one kubectl output to another leaves no "---" between them.
+		if s.hasAPIVersion {
+			if err := s.endDocument(number); err != nil {
+				return err
+			}
+			s.topIndent = indent
+		}
+		s.hasAPIVersion = true
+	}
+	return nil
+}
+
+func startsWithToken(line []byte, token string) bool {
+	rest, found := bytes.CutPrefix(line, []byte(token))
+	return found && (len(rest) == 0 || rest[0] == ' ' || rest[0] == '\n' || rest[0] == '\r' || rest[0] == '\t')
+}
+
+// flush parses the current piece and hands its fields or items to the document.
+func (s *yamlSplitter) flush() error {
+	piece, hasContent := s.piece, s.hasContent
+	s.piece, s.hasContent = s.piece[:0], false
+	if !hasContent {
+		return nil
+	}
+	root, err := s.converter.parse(piece, s.pieceLine)
+	switch {
+	case err != nil:
+		return err
+	case root.Kind == yaml.SequenceNode:
+		return s.addItems(root)
+	case root.ShortTag() == "!!null":
+		return nil
+	case root.Kind != yaml.MappingNode:
+		return atLine(s.converter.lineOf(root), fmt.Errorf("%w: expected a field", errYAML))
+	}
+	for i := 0; i < len(root.Content); i += 2 {
+		if err := s.addField(root.Content[i], root.Content[i+1]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *yamlSplitter) addField(key, value *yaml.Node) error {
+	if key.Value == "items" && value.Kind == yaml.SequenceNode {
+		return s.addItems(value)
+	}
+	raw, err := s.converter.toJSON(value)
+	if err != nil {
+		return err
+	}
+	return s.doc.addField(key.Value, raw)
+}
+
+func (s *yamlSplitter) addItems(sequence *yaml.Node) error {
+	s.doc.hasItems = true
+	for _, item := range sequence.Content {
+		raw, err := s.converter.toJSON(item)
+		if err != nil {
+			return err
+		}
+		if err := s.doc.addItem(raw, s.converter.lineOf(item)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *yamlSplitter) startDocument(line int) {
+	s.doc = s.newDocument(line)
+	s.topIndent, s.itemIndent, s.afterItemsKey, s.hasAPIVersion = -1, -1, false, false
+	s.converter.forgetAnchors()
+}
+
+func (s *yamlSplitter) endDocument(line int) error {
+	err := s.flush()
+	switch doc := s.doc; {
+	case err != nil:
+	case !doc.hasItems && doc.isBlank():
+		err = s.spendObject()
+	case doc.hasItems && doc.APIVersion != "" && !doc.isList() && !doc.hasMetadata:
+		err = atLine(line, errListUnfinished)
+	default:
+		err = doc.finish()
+	}
+	s.doc.waiting.discard()
+	s.startDocument(line)
+	return err
+}
+
+// endFile looks for signs of truncation, as YAML has no closing bracket to miss.
+func (s *yamlSplitter) endFile() error {
+	if s.afterItemsKey && s.doc.isList() {
+		return atLine(s.text.line, fmt.Errorf("%w: the list ends before its first item", errTruncated))
+	}
+	endsInsideObject := !s.doc.hasItems || s.itemIndent >= 0
+	if s.itemIndent >= 0 && s.doc.APIVersion != "" && s.doc.Kind == "" {
+		return atLine(s.text.line, errListUnfinished)
+	}
+	err := s.endDocument(s.text.line)
+	switch {
+	case errors.Is(err, errSyntax) && s.endsMidLine:
+		return fmt.Errorf("%w; is the file truncated?", err)
+	case err == nil && endsInsideObject && s.lastPodUnfinished:
+		return atLine(s.text.line, fmt.Errorf("%w: the last pod ends before its status.phase", errTruncated))
+	}
+	return err
+}

@@ -1,0 +1,108 @@
+// Package feed shares a store between whatever fills it, a watch or a dump, and whoever asks for boards.
+package feed
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/unstick-k8s/unstick/model/board"
+	"github.com/unstick-k8s/unstick/model/diagnose"
+)
+
+// Scope is which pods to look at.
+type Scope struct {
+	// Namespaces is empty for all of them.
+	Namespaces []string
+	// OwnIfForbidden falls back from all namespaces to the context's own.
+	OwnIfForbidden bool
+	Selector       string
+}
+
+// Has reports whether the namespace is in scope.
+func (s Scope) Has(namespace string) bool {
+	return len(s.Namespaces) == 0 || slices.Contains(s.Namespaces, namespace)
+}
+
+// Each returns the namespaces to make a request for, in which "" stands for all.
+func (s Scope) Each() []string {
+	if len(s.Namespaces) == 0 {
+		return []string{""}
+	}
+	return s.Namespaces
+}
+
+// Feed guards a store, and knows whether its facts are current. It is safe for concurrent use.
+type Feed struct {
+	changed chan struct{}
+
+	mu    sync.Mutex
+	store *board.Store
+	// health is called with mu held.
+	health func(now time.Time) Health
+	last   *board.Board
+}
+
+// Health is the state of a feed's source.
+type Health struct {
+	board.Status
+	// Complete says that everything that can be read has been.
+	Complete bool
+	// Frozen says that it was complete before, and no longer is.
+	Frozen bool
+}
+
+// New takes over the store. The feed calls health with its lock held.
+func New(store *board.Store, health func(now time.Time) Health) *Feed {
+	return &Feed{store: store, health: health, changed: make(chan struct{}, 1)}
+}
+
+// Changed receives when Board may have something new to say, other than by time passing.
+func (f *Feed) Changed() <-chan struct{} { return f.changed }
+
+// WithLock calls use with the feed's lock held, and signals no change.
+func (f *Feed) WithLock(use func(*board.Store)) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	use(f.store)
+}
+
+// Update calls change with the feed's lock held, and then signals Changed.
+func (f *Feed) Update(change func(*board.Store)) {
+	f.WithLock(change)
+	select {
+	case f.changed <- struct{}{}:
+	default:
+	}
+}
+
+// Board returns the board, which is the very same while no pod on it has changed, and its present status.
+// While the view is stale the board stands still: half a relist is no state that the cluster was ever in.
+func (f *Feed) Board(now time.Time) (*board.Board, board.Status) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	health := f.health(now)
+	if !health.Frozen && f.store.Refresh(now, health.Complete) || f.last == nil {
+		f.last = f.store.Board(health.Status)
+	}
+	return f.last, health.Status
+}
+
+// Status is Board's status alone.
+func (f *Feed) Status(now time.Time) board.Status {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.health(now).Status
+}
+
+// SetJudge applies another policy from now on.
+func (f *Feed) SetJudge(judge board.Judge) {
+	f.Update(func(store *board.Store) { store.SetJudge(judge) })
+}
+
+// Memory is what the feed has seen of the pod so far.
+func (f *Feed) Memory(uid string) diagnose.Memory {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.store.Memory(uid)
+}

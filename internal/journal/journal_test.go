@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
 )
@@ -118,5 +119,19 @@ func TestTheFileIsSafeToPrintAndKeepsItsText(t *testing.T) {
 	stored, err := os.ReadFile(filepath.Join(journal.Dir, currentName))
 	if read := mustRead(t, journal, "").Actions[0].Note; err != nil || strings.ContainsAny(string(stored), "\u009b\u202e") || read != entry.Note {
 		t.Errorf("stored %q, and read back %q: %v", stored, read, err)
+	}
+}
+
+func TestALineWithoutATargetIsAboutItsPod(t *testing.T) {
+	journal := &File{Dir: t.TempDir()}
+	const released = `{"apiVersion":"unstick/v1","kind":"Intent","id":"a","context":"prod","action":"delete","pod":{"namespace":"shop","name":"web","uid":"u"}}`
+	if err := os.WriteFile(filepath.Join(journal.Dir, currentName), []byte(released+"\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	node := target.Target{Context: "prod", Kind: target.KindNode, Name: "node-1", UID: "n"}
+	mustAppend(t, journal, Intent(&plan.Plan{Situation: plan.Situation{Target: node}}, "prod"))
+	actions := mustRead(t, journal, "").Actions
+	if pod := target.Pod("prod", model.Ref{Namespace: "shop", Name: "web", UID: "u"}); actions[0].About() != node || actions[1].About() != pod {
+		t.Errorf("got %+v", actions)
 	}
 }

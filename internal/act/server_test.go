@@ -1,0 +1,162 @@
+package act
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/unstick-k8s/unstick/internal/apitest"
+	"github.com/unstick-k8s/unstick/internal/cluster"
+	"github.com/unstick-k8s/unstick/internal/journal"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
+	"github.com/unstick-k8s/unstick/model/diagnose"
+	"github.com/unstick-k8s/unstick/model/plan"
+	"github.com/unstick-k8s/unstick/model/policy"
+)
+
+// These tests run against an in-process API server, on which no controller acts unless the test plays it.
+
+func serve(t *testing.T, objects ...runtime.Object) (*Actor, *apitest.Server) {
+	t.Helper()
+	server := apitest.New(t, append(objects, apitest.Node("node-1", true))...)
+	client, err := cluster.Connect(t.Context(), cluster.Connection{Kubeconfig: server.Kubeconfig(), Context: apitest.Context})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &Actor{
+		Reader: client, Writer: client, Journal: &journal.Memory{}, Context: apitest.Context, Now: time.Now,
+		Blocked: func() *plan.Refusal { return nil },
+		Assess: func(facts model.Facts, related model.Related) board.Assessment {
+			return board.Judge{Policy: policy.Builtin()}.Assess(facts, related, diagnose.Memory{}, time.Now())
+		},
+	}, server
+}
+
+func prepare(t *testing.T, actor *Actor, name model.Action, pods ...string) []plan.Plan {
+	refs := make([]model.Ref, len(pods))
+	for i, pod := range pods {
+		refs[i] = model.Ref{Namespace: "shop", Name: pod}
+	}
+	return actor.Prepare(t.Context(), refs, plan.Request{Action: name}, nil)
+}
+
+func TestAnswersOfTheServerToADelete(t *testing.T) {
+	deletes := apitest.Match{Verb: "delete", Resource: "pods"}
+	refuseWrite := func(err error) func(*apitest.Server) {
+		return func(server *apitest.Server) {
+			left := 1
+			server.Intercept(deletes, func(request apitest.Request) error {
+				if request.DryRun || left == 0 {
+					return nil
+				}
+				left--
+				return err
+			})
+		}
+	}
+	for name, test := range map[string]struct {
+		afterPlan func(*apitest.Server)
+		state     plan.State
+		detail    string
+	}{
+		"no trouble":   {func(*apitest.Server) {}, plan.Done, "it is gone; no replacement has appeared yet"},
+		"a conflict":   {refuseWrite(apierrors.NewConflict(schema.GroupResource{}, "web", errors.New("changed"))), plan.Done, "it is gone"},
+		"a 429":        {refuseWrite(apierrors.NewTooManyRequests("slow down", 1)), plan.Failed, "throttling"},
+		"a lost right": {func(server *apitest.Server) { server.Forbid(deletes) }, plan.Skipped, "forbidden"},
+		"a recovery":   {func(server *apitest.Server) { server.Put(apitest.ReadyPod("shop", "web")) }, plan.Skipped, "not stuck"},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			actor, server := serve(t, apitest.StuckPod("shop", "web"))
+			plans := prepare(t, actor, model.Delete, "web")
+			test.afterPlan(server)
+			got := execute(t, actor, plans)[0]
+			if got.State != test.state || !strings.Contains(got.Detail, test.detail) || server.Get(apitest.StuckPod("shop", "web")) != (test.state != plan.Done) {
+				t.Errorf("%s: got %+v after %v", name, got, server.Writes())
+			}
+		})
+	}
+}
+
+func TestResultSaysHowTheReplacementFares(t *testing.T) {
+	crashed := apitest.ReadyPod("shop", "new")
+	crashed.Status.ContainerStatuses[0].RestartCount = 1
+	for says, replacement := range map[string]*corev1.Pod{
+		"its replacement new is Ready on node-1":                   apitest.ReadyPod("shop", "new"),
+		"its replacement new is stuck too on node-1: invalid name": apitest.StuckPod("shop", "new"),
+		"its replacement new has already crashed":                  crashed,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			actor, server := serve(t, apitest.StuckPod("shop", "web"), apitest.ReadyPod("shop", "older"))
+			server.Intercept(apitest.Match{Verb: "create", Resource: "events"}, func(apitest.Request) error {
+				replacement.CreationTimestamp = metav1.Now()
+				server.Put(replacement)
+				return nil
+			})
+			if got := execute(t, actor, prepare(t, actor, model.Delete, "web"))[0]; !strings.Contains(got.Detail, says) {
+				t.Errorf("got %+v, want %q", got, says)
+			}
+		})
+	}
+}
+
+// The enforcer plans each pod by itself, and here the Job's controller never catches up.
+func TestSeparateActionsOnOneJobAddUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		meta := metav1.ObjectMeta{Namespace: "shop", Name: "train"}
+		objects := []runtime.Object{
+			&batchv1.Job{ObjectMeta: meta, Spec: batchv1.JobSpec{BackoffLimit: new(int32(2))}, Status: batchv1.JobStatus{Active: 8}},
+			&policyv1.PodDisruptionBudget{
+				ObjectMeta: meta, Spec: policyv1.PodDisruptionBudgetSpec{Selector: &metav1.LabelSelector{}},
+				Status: policyv1.PodDisruptionBudgetStatus{CurrentHealthy: 4, DesiredHealthy: 4},
+			},
+		}
+		for i := range 4 {
+			pod := apitest.StuckPod("shop", fmt.Sprint("train-", i))
+			pod.OwnerReferences[0] = metav1.OwnerReference{APIVersion: "batch/v1", Kind: "Job", Name: "train", UID: "uid-train", Controller: new(true)}
+			objects = append(objects, pod)
+		}
+		actor, _ := serve(t, objects...)
+		var states []plan.State
+		for i := range 4 {
+			got := execute(t, actor, prepare(t, actor, model.Delete, fmt.Sprint("train-", i)))[0]
+			if states = append(states, got.State); got.State == plan.Skipped && !strings.Contains(got.Detail, "protects its Job's other pods") {
+				t.Errorf("got %+v", got)
+			}
+		}
+		if want := []plan.State{plan.Done, plan.Done, plan.Skipped, plan.Skipped}; !slices.Equal(states, want) {
+			t.Errorf("got %v, want %v", states, want)
+		}
+	})
+}
+
+func TestTargetsThatAreNotThisClustersPods(t *testing.T) {
+	actor, server := serve(t, apitest.StuckPod("shop", "web"))
+	node := target.Target{Context: apitest.Context, Kind: target.KindNode, Name: "node-1"}
+	replaced, absent := node, node
+	replaced.UID, absent.Name = "another", "node-9"
+	for held, wanted := range map[string]target.Target{
+		"NoAction": node, "Replaced": replaced, "Gone": absent, "OtherCluster": target.Pod("elsewhere", model.Ref{Namespace: "shop", Name: "web"}),
+	} {
+		plans := actor.PrepareTargets(t.Context(), []target.Target{wanted}, plan.Request{Action: model.Delete}, nil)
+		if got := execute(t, actor, plans)[0]; plans[0].Held() != held || got.State != plan.Skipped || got.Target.Name != wanted.Name {
+			t.Errorf("%s: held %q, and ended as %+v", wanted, plans[0].Held(), got)
+		}
+	}
+	if writes := server.Writes(); len(writes) > 0 {
+		t.Errorf("wrote %v", writes)
+	}
+}

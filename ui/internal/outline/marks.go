@@ -20,7 +20,7 @@ func (m *marks) recount(tree *Tree) {
 	clear(m.beneath)
 	m.first = nil
 	for id := range m.marked {
-		switch leaf := tree.leaves[id]; {
+		switch leaf := tree.leaf(id); {
 		case leaf != nil && leaf.Entry.Stuck():
 			m.count(leaf, 1)
 		case leaf != nil || tree.Shape.Filter == "":
@@ -68,7 +68,7 @@ func (o *Outline) ToggleMark() {
 
 // Unmark drops one entry's mark.
 func (o *Outline) Unmark(id target.Target) {
-	if leaf := o.tree.leaves[id]; leaf != nil {
+	if leaf := o.tree.leaf(id); leaf != nil {
 		o.set(leaf, false)
 	}
 	delete(o.marked, id)

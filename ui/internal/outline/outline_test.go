@@ -39,7 +39,7 @@ func TestRandomUseKeepsTheCursorAndTheMarks(t *testing.T) {
 			Grouping: []board.Grouping{board.ByReason, board.ByNamespace}[random.IntN(2)],
 		})
 		o.Show(tree)
-		if before != nil && before.Single() && tree.leaves[before.Entry.Target] != nil {
+		if before != nil && before.Single() && tree.leaf(before.Entry.Target) != nil {
 			if now := o.Cursor(); !now.Single() || now.Entry.Target != before.Entry.Target {
 				t.Fatalf("the cursor left %s for %s", before.Entry.Target.Name, now.Entry.Target.Name)
 			}
@@ -76,6 +76,22 @@ func TestAScrolledWindowHoldsStillAndTheTopStaysInView(t *testing.T) {
 		if o.cursorLine-line != wantShift {
 			t.Errorf("after %d rows, an arrival above moved the cursor by %d lines, want %d", moved, o.cursorLine-line, wantShift)
 		}
+	}
+}
+
+func TestEqualPodsOfTwoClustersShareNeitherCursorNorMark(t *testing.T) {
+	in := func(context string) *board.Board {
+		return &board.Board{Status: board.Status{Source: context}, Items: []*board.Item{item(1, "image")}}
+	}
+	shape := Shape{Grouping: board.ByReason}
+	var o Outline
+	o.Resize(7)
+	o.Show(Build(view.New(in("eu"), in("us")), shape))
+	o.ToggleMark()
+	o.Bottom()
+	o.Show(Build(view.New(in("us"), in("eu"), in("asia")), shape))
+	if marked, cursor := o.Selection(10), o.Cursor().Entry.Target; len(marked) != 1 || marked[0].Target.Context != "eu" || cursor.Context != "us" {
+		t.Errorf("the cursor is in %s, and %d are marked", cursor.Context, len(marked))
 	}
 }
 

@@ -26,8 +26,9 @@ type Tree struct {
 	// Matches counts the stuck entries that pass the filter.
 	Matches int
 
-	root   Row
-	leaves map[target.Target]*Row
+	root Row
+	// leaves is indexed by UID, which is far cheaper than by target. Row.sameUID links those that collide.
+	leaves map[string]*Row
 	// headings holds branches and causes, by Row.key.
 	headings map[view.GroupKey]*Row
 }
@@ -56,12 +57,13 @@ type Row struct {
 	parent   *Row
 	children []Row
 	index    int
+	sameUID  *Row
 }
 
 // Build filters and arranges a view.
 func Build(from *view.View, shape Shape) *Tree {
 	query, entries := applyFilter(from.Entries, shape.Filter)
-	tree := &Tree{View: from, Shape: shape, Query: query, leaves: make(map[target.Target]*Row, len(entries)), headings: map[view.GroupKey]*Row{}}
+	tree := &Tree{View: from, Shape: shape, Query: query, leaves: make(map[string]*Row, len(entries)), headings: map[view.GroupKey]*Row{}}
 	branches := view.Arrange(entries, shape.Grouping)
 	tree.root.children = make([]Row, len(branches))
 	for i, branch := range branches {
@@ -85,7 +87,7 @@ func (t *Tree) addCause(branch *Row, index int) {
 	for i, entry := range group.Entries {
 		leaf := &row.children[i]
 		*leaf = Row{Level: Leaf, Branch: branch.Branch, Group: group, Entry: entry, parent: row, index: i}
-		t.leaves[entry.Target] = leaf
+		leaf.sameUID, t.leaves[entry.Target.UID] = t.leaves[entry.Target.UID], leaf
 		if entry.Stuck() {
 			leaf.Arrived, row.Arrived = entry.Arrived, model.Latest(row.Arrived, entry.Arrived)
 		}
@@ -138,10 +140,19 @@ func (r *Row) eachStuck(visit func(leaf *Row)) {
 	}
 }
 
+// leaf is nil if the target is not in the tree.
+func (t *Tree) leaf(wanted target.Target) *Row {
+	row := t.leaves[wanted.UID]
+	for row != nil && row.Entry.Target != wanted {
+		row = row.sameUID
+	}
+	return row
+}
+
 // find returns the same branch, cause or entry as a row of another tree; nil if it is not there.
 func (t *Tree) find(row *Row) *Row {
 	if row.Level == Leaf {
-		return t.leaves[row.Entry.Target]
+		return t.leaf(row.Entry.Target)
 	}
 	return t.headings[row.key()]
 }

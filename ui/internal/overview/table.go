@@ -46,17 +46,31 @@ func columnsFor(width int, enforced bool) columns {
 // cells is one row's text, by column.
 type cells struct{ gutter, name, evidence, where, node, pods, age, policy, rule canvas.Line }
 
+var gap = canvas.Space(1)
+
+// join appends to one line, as this is where most of a frame's allocations would be.
 func (c columns) join(row cells) canvas.Line {
-	left := func(cell canvas.Line, width int) canvas.Line {
-		return canvas.Join(canvas.Space(min(width, 1)), cell.Fit(width))
+	line := append(make(canvas.Line, 0, 32), row.gutter.Fit(2)...)
+	line = append(line, row.name.Fit(c.name)...)
+	for _, column := range []struct {
+		cell  canvas.Line
+		width int
+		right bool
+	}{
+		{row.evidence, c.evidence, false}, {row.where, c.where, false}, {row.node.CutMiddle(c.node), c.node, false},
+		{row.pods, c.pods, true}, {row.age, c.age, true}, {row.policy, c.policy, false}, {row.rule, c.rule, false},
+	} {
+		if column.width == 0 {
+			continue
+		}
+		first := column.cell.Cut(column.width)
+		second := canvas.Space(column.width - first.Width())
+		if column.right {
+			first, second = second, first
+		}
+		line = append(append(append(line, gap...), first...), second...)
 	}
-	right := func(cell canvas.Line, width int) canvas.Line {
-		return canvas.Join(canvas.Space(min(width, 1)), cell.AlignRight(width))
-	}
-	return canvas.Join(
-		row.gutter.Fit(2), row.name.Fit(c.name), left(row.evidence, c.evidence), left(row.where, c.where), left(row.node.CutMiddle(c.node), c.node),
-		right(row.pods, c.pods), right(row.age, c.age), left(row.policy, c.policy), left(row.rule, c.rule),
-	)
+	return line
 }
 
 // DrawTable draws the rows alone, which is what shows above a dialog.

@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/ptr"
 
+	"github.com/unstick-k8s/unstick/internal/redact"
 	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -161,7 +162,7 @@ func (c *Client) createEvent(ctx context.Context, about corev1.ObjectReference, 
 	// The events of a cluster-scoped object go in the default namespace.
 	_, err := c.api.CoreV1().Events(cmp.Or(about.Namespace, metav1.NamespaceDefault)).Create(ctx, &corev1.Event{
 		ObjectMeta: metav1.ObjectMeta{GenerateName: model.Component + "-"}, InvolvedObject: about,
-		Type: corev1.EventTypeWarning, Reason: reason, Message: message,
+		Type: corev1.EventTypeWarning, Reason: reason, Message: redact.Message(message),
 		Source: corev1.EventSource{Component: model.Component}, FirstTimestamp: now, LastTimestamp: now, Count: 1,
 	}, metav1.CreateOptions{})
 	return Shorten(err)

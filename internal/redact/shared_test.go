@@ -16,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/unstick-k8s/unstick/internal/dumpfile"
 	"github.com/unstick-k8s/unstick/internal/enforcer"
 	"github.com/unstick-k8s/unstick/internal/journal"
 	"github.com/unstick-k8s/unstick/internal/recording"
@@ -111,11 +112,13 @@ var sharedOutputs = map[string]func(t *testing.T, text string, out io.Writer) er
 			planted[*corev1.Pod](t, text), planted[*corev1.Event](t, text), planted[*corev1.Node](t, text),
 			planted[*corev1.PersistentVolumeClaim](t, text), planted[*batchv1.Job](t, text), planted[*policyv1.PodDisruptionBudget](t, text),
 		}
-		var redactor redact.Objects
+		writer := dumpfile.NewWriter(out, dumpfile.Info{})
 		for _, object := range objects {
-			redactor.Redact(object)
+			if err := writer.Add(object); err != nil {
+				return err
+			}
 		}
-		return report.JSON(out, objects)
+		return writer.Close()
 	},
 	"hand-over": func(t *testing.T, text string, out io.Writer) error {
 		return report.HandOver(out, plantedBoard(t, text), planted[journal.History](t, text), noon)

@@ -98,11 +98,11 @@ func Connect(ctx context.Context, connection Connection) (*Client, error) {
 		return nil, fmt.Errorf("kubeconfig: %w", err)
 	}
 
-	patience := contactTimeout
+	timeout := contactTimeout
 	if config.ExecProvider != nil && !connection.Unattended {
-		patience = 5 * time.Minute // someone may be logging in
+		timeout = 5 * time.Minute // someone may be logging in
 	}
-	if err := client.ping(ctx, cmp.Or(client.timeout, patience)); err != nil && !errors.Is(err, errNoStorage) {
+	if err := client.ping(ctx, cmp.Or(client.timeout, timeout)); err != nil && !errors.Is(err, errNoEtcd) {
 		client.Close()
 		return nil, fmt.Errorf("cannot reach %s: %w", config.Host, err)
 	}
@@ -126,10 +126,10 @@ func (c *Client) WithTimeout(ctx context.Context) (context.Context, context.Canc
 	return context.WithTimeout(ctx, cmp.Or(c.timeout, defaultTimeout))
 }
 
-// errNoStorage is worth telling apart, because the watches of such a server stay open and say nothing.
-var errNoStorage = errors.New("the API server cannot reach etcd")
+// errNoEtcd is worth telling apart, because the watches of such a server stay open and say nothing.
+var errNoEtcd = errors.New("the API server cannot reach etcd")
 
-// ping succeeds on any other answer, a refusal too. It does not wait for a credential plugin that hangs.
+// ping succeeds on any answer that does not report etcd as down, even a 403. It does not wait for a credential plugin that hangs.
 func (c *Client) ping(ctx context.Context, timeout time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -143,7 +143,7 @@ func (c *Client) ping(ctx context.Context, timeout time.Duration) error {
 		if err == nil {
 			defer response.Body.Close()
 			if checks, _ := io.ReadAll(io.LimitReader(response.Body, 16<<10)); bytes.Contains(checks, []byte("[-]etcd")) {
-				err = errNoStorage
+				err = errNoEtcd
 			}
 		}
 		answered <- err

@@ -17,34 +17,34 @@ import (
 const (
 	// A frozen server keeps its connections open, so only a probe can tell. Together these stay under ten seconds.
 	probeEvery, probeTimeout = 2 * time.Second, 6 * time.Second
-	// unprobedLimit catches a process that was itself suspended, before its next probe has run.
-	unprobedLimit = probeEvery + probeTimeout + 4*time.Second
+	// maxProbeGap catches a process that was itself suspended, before its next probe has run.
+	maxProbeGap = probeEvery + probeTimeout + 4*time.Second
 )
 
 // NodesHidden is the notice for a user who may not read nodes.
 const NodesHidden = "you may not list nodes, so a lost node can only be guessed from its pods"
 
-var errUnprobed = errors.New("unstick was suspended, and is checking the connection")
+var errSuspended = errors.New("unstick was suspended, and is checking the connection")
 
 func (w *watcher) probe(ctx context.Context) {
 	defer utilruntime.HandleCrash()
 	var previous error
 	for sleep(ctx, probeEvery); ctx.Err() == nil; sleep(ctx, probeEvery) {
-		heard := w.heard.Load()
+		received := w.received.Load()
 		err := w.client.ping(ctx, probeTimeout)
 		// A busy etcd fails one check now and then.
-		once := errors.Is(err, errNoStorage) && previous == nil
+		once := errors.Is(err, errNoEtcd) && previous == nil
 		if previous = err; once {
 			err = nil
 		}
 		w.feed.Update(func(*board.Store) {
 			now := w.client.Now()
-			if loading := !w.settled() && w.heard.Load() != heard; loading {
+			if loading := !w.synced() && w.received.Load() != received; loading {
 				err = nil
-			} else if err == nil && w.silence == nil && now.Sub(w.probedAt) > unprobedLimit {
-				err = errUnprobed
+			} else if err == nil && w.probeErr == nil && now.Sub(w.probedAt) > maxProbeGap {
+				err = errSuspended
 			}
-			if w.silence = err; err == nil {
+			if w.probeErr = err; err == nil {
 				w.probedAt = now
 			}
 		})
@@ -54,8 +54,8 @@ func (w *watcher) probe(ctx context.Context) {
 	}
 }
 
-// trust sums up the health of the server and of each watch. The feed's lock is held.
-func (w *watcher) trust(now time.Time) feed.Health {
+// watchHealth sums up the health of the server and of each watch. The feed's lock is held.
+func (w *watcher) watchHealth(now time.Time) feed.Health {
 	t := feed.Health{Status: board.Status{State: board.Live, Namespaces: w.scope.Namespaces, Notices: slices.Clone(w.notices)}}
 	t.MissingNamespaces = w.missingNamespaces
 	for _, namespace := range w.missingNamespaces {
@@ -64,9 +64,9 @@ func (w *watcher) trust(now time.Time) feed.Health {
 	if w.unselectedErr != nil {
 		t.Notices = append(t.Notices, "a workload that is down may not show as such: "+w.unselectedErr.Error())
 	}
-	down, refused := cmp.Or(w.silence, w.supplyErr), ""
-	if down == nil && now.Sub(w.probedAt) > unprobedLimit {
-		down = errUnprobed
+	down, refused := cmp.Or(w.probeErr, w.lostNodePodsErr), ""
+	if down == nil && now.Sub(w.probedAt) > maxProbeGap {
+		down = errSuspended
 	}
 	revoked, throttled := false, false
 	for _, s := range w.streams {
@@ -86,9 +86,9 @@ func (w *watcher) trust(now time.Time) feed.Health {
 		}
 	}
 
-	t.Complete = down == nil && !revoked && w.settled() && w.supplied
-	w.everWhole = w.everWhole || t.Complete
-	t.Frozen = w.everWhole && !t.Complete
+	t.Complete = down == nil && !revoked && w.synced() && w.lostNodePodsRead
+	w.everComplete = w.everComplete || t.Complete
+	t.Frozen = w.everComplete && !t.Complete
 	switch {
 	case down != nil:
 		t.State, t.Problem = board.Disconnected, down.Error()
@@ -102,7 +102,7 @@ func (w *watcher) trust(now time.Time) feed.Health {
 	default:
 		w.currentAt = now
 	}
-	if w.silence != nil && w.probedAt.Before(w.currentAt) {
+	if w.probeErr != nil && w.probedAt.Before(w.currentAt) {
 		w.currentAt = w.probedAt // it was silent for a while before that showed
 	}
 	t.CurrentAt = w.currentAt

@@ -33,19 +33,19 @@ func TestTheViewIsLiveOnlyWhileWholeAndCurrent(t *testing.T) {
 		"a little throttled":    {set(pods, stream{err: throttled, throttles: 1}), board.Loading, true},
 		"throttled for good":    {set(pods, stream{err: throttled, throttles: 9}), board.Disconnected, true},
 		"only one watch down":   {set(nodes, stream{err: errors.New("refused")}), board.Disconnected, true},
-		"server silent":         {func(w *watcher) { w.silence = errors.New("no answer") }, board.Disconnected, true},
+		"server silent":         {func(w *watcher) { w.probeErr = errors.New("no answer") }, board.Disconnected, true},
 		"woken from sleep":      {func(w *watcher) { w.probedAt = w.probedAt.Add(-time.Hour) }, board.Disconnected, true},
-		"lost node's pods lost": {func(w *watcher) { w.supplyErr = errors.New("refused") }, board.Disconnected, true},
+		"lost node's pods lost": {func(w *watcher) { w.lostNodePodsErr = errors.New("refused") }, board.Disconnected, true},
 	}
 	for name, test := range tests {
 		now := time.Date(2026, 1, 15, 12, 0, 0, 0, time.UTC)
-		w := &watcher{probedAt: now, supplied: true}
+		w := &watcher{probedAt: now, lostNodePodsRead: true}
 		for _, resource := range []string{"pods", "events", "nodes"} {
 			w.streams = append(w.streams, &stream{query: query{resource: resource}, watching: true})
 		}
-		w.trust(now)
+		w.watchHealth(now)
 		test.change(w)
-		got := w.trust(now.Add(time.Second))
+		got := w.watchHealth(now.Add(time.Second))
 		if got.State != test.state || got.Frozen != test.frozen || got.CurrentAt.After(now) != (test.state == board.Live) {
 			t.Errorf("%s: got %+v", name, got)
 		}

@@ -46,7 +46,7 @@ func (n *namespaceCheck) refresh(ctx context.Context) {
 		}
 		err, pause := n.client.getNamespace(ctx, name), namespaceCheckEvery
 		if isMissing(err) {
-			pause = supplementEvery // its pods may arrive at any moment
+			pause = pollEvery // its pods may arrive at any moment
 		} else if apierrors.IsForbidden(err) {
 			pause = time.Hour // each refusal is a line in someone's audit log
 		}

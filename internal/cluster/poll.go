@@ -18,39 +18,39 @@ import (
 )
 
 const (
-	supplementEvery           = 2 * time.Second
-	budgetsLife, claimsLife   = 20 * time.Second, 2 * time.Minute
-	orphansEvery              = time.Minute
-	mostNodesAskedForOneByOne = 30
+	pollEvery               = 2 * time.Second
+	budgetsLife, claimsLife = 20 * time.Second, 2 * time.Minute
+	orphansEvery            = time.Minute
+	maxNodesListedSingly    = 30
 )
 
-func (w *watcher) wakeSupplement() {
+func (w *watcher) wakePoller() {
 	select {
-	case w.moved <- struct{}{}:
+	case w.wake <- struct{}{}:
 	default:
 	}
 }
 
-// supplement reads what the watches do not bring, and only when the board depends on it:
+// poll reads what the watches do not bring, and only when the board depends on it:
 // the skimmed pods of lost nodes, disruption budgets, claims, the pods outside a selector, and whether its namespaces exist.
-func (w *watcher) supplement(ctx context.Context) {
+func (w *watcher) poll(ctx context.Context) {
 	defer utilruntime.HandleCrash()
 	var orphansAt time.Time
-	budgets := &polled{life: budgetsLife, read: w.supplyBudgets, forget: (*board.Store).ForgetBudgets}
-	claims := &polled{life: claimsLife, read: w.supplyClaims, forget: func(store *board.Store) { store.SetClaims(nil) }}
+	budgets := &polled{life: budgetsLife, read: w.readBudgets, forget: (*board.Store).ForgetBudgets}
+	claims := &polled{life: claimsLife, read: w.readClaims, forget: func(store *board.Store) { store.SetClaims(nil) }}
 	unselected, namespaces := &unselectedPods{watcher: w}, &namespaceCheck{watcher: w, askAt: map[string]time.Time{}}
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-w.moved:
-		case <-time.After(supplementEvery):
+		case <-w.wake:
+		case <-time.After(pollEvery):
 		}
-		lost, settled := w.unreadNodes()
-		if !settled {
+		lost, synced := w.unreadNodes()
+		if !synced {
 			continue
 		}
-		err := w.fillNodes(ctx, lost)
+		err := w.readLostNodePods(ctx, lost)
 		current, _ := w.feed.Board(w.client.Now())
 		needsBudgets, needsClaims := current.Needs()
 		budgets.refresh(ctx, w.feed, needsBudgets)
@@ -58,9 +58,9 @@ func (w *watcher) supplement(ctx context.Context) {
 		unselected.refresh(ctx, current)
 		namespaces.refresh(ctx)
 		w.feed.Update(func(store *board.Store) {
-			w.supplyErr, w.nodesMoved = ReadError("the pods of a lost node", err), w.nodesMoved || err != nil
-			w.supplied = w.supplied || (!w.nodesMoved && w.settled())
-			if time.Since(orphansAt) > orphansEvery && w.settled() {
+			w.lostNodePodsErr, w.lostNodesChanged = ReadError("the pods of a lost node", err), w.lostNodesChanged || err != nil
+			w.lostNodePodsRead = w.lostNodePodsRead || (!w.lostNodesChanged && w.synced())
+			if time.Since(orphansAt) > orphansEvery && w.synced() {
 				orphansAt = time.Now()
 				store.DropOrphans()
 			}
@@ -89,23 +89,23 @@ func (p *polled) refresh(ctx context.Context, into *feed.Feed, needed bool) {
 	}
 }
 
-func (w *watcher) unreadNodes() (names []string, settled bool) {
+func (w *watcher) unreadNodes() (names []string, synced bool) {
 	w.feed.WithLock(func(store *board.Store) {
-		if settled = w.settled(); settled && w.nodesMoved {
-			w.nodesMoved, names = false, store.UnreadNodes()
+		if synced = w.synced(); synced && w.lostNodesChanged {
+			w.lostNodesChanged, names = false, store.UnreadNodes()
 		}
 	})
-	return names, settled
+	return names, synced
 }
 
-func (w *watcher) fillNodes(ctx context.Context, nodes []string) error {
+func (w *watcher) readLostNodePods(ctx context.Context, nodes []string) error {
 	slices.Sort(nodes)
 	fill := decoded(func(pod *corev1.Pod) error {
 		w.feed.Update(func(store *board.Store) { store.FillPod(trim.Pod(pod)) })
 		return nil
 	})
 	selectors := []string{""}
-	if len(nodes) <= mostNodesAskedForOneByOne {
+	if len(nodes) <= maxNodesListedSingly {
 		selectors = nil
 		for _, node := range nodes {
 			selectors = append(selectors, "spec.nodeName="+node)
@@ -132,8 +132,8 @@ func (w *watcher) fillNodes(ctx context.Context, nodes []string) error {
 // fromCache spares etcd. What is read this way only predicts holds; an action reads afresh.
 var fromCache = metav1.ListOptions{ResourceVersion: "0"}
 
-// supplyBudgets makes the budgets unknown when it fails, which errs toward holding.
-func (w *watcher) supplyBudgets(ctx context.Context) {
+// readBudgets makes the budgets unknown when it fails, which errs toward holding.
+func (w *watcher) readBudgets(ctx context.Context) {
 	var all []model.DisruptionBudget
 	for _, namespace := range w.scope.Each() {
 		budgets, err := w.client.budgets(ctx, namespace, fromCache)
@@ -146,7 +146,7 @@ func (w *watcher) supplyBudgets(ctx context.Context) {
 	w.feed.Update(func(store *board.Store) { store.SetBudgets(all) })
 }
 
-func (w *watcher) supplyClaims(ctx context.Context) {
+func (w *watcher) readClaims(ctx context.Context) {
 	var shared []model.Claim
 	for _, namespace := range w.scope.Each() {
 		// A claim that cannot be read counts as exclusive, like one that is left out here.

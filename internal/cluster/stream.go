@@ -21,10 +21,10 @@ const (
 	forbiddenRetry           = 5 * time.Second
 	// Nodes stay hidden from a tenant for good, and each refusal is a line in someone's audit log.
 	hiddenNodesRetry, quickRetries = 5 * time.Minute, 4
-	// shortestWatch tells a watch that ran from one that the server drops at once.
+	// A watch that ends within shortestWatch was dropped by the server, not timed out.
 	shortestWatch = time.Second
-	// patientThrottles is how many 429s in a row count as slow, not yet as down.
-	patientThrottles = 5
+	// maxThrottles is how many 429s in a row count as slow, not yet as down.
+	maxThrottles = 5
 	// renewalGrace is how long the view stays current while a renewal lists again.
 	renewalGrace = 2 * time.Second
 )
@@ -35,8 +35,8 @@ type stream struct {
 	query
 	// life is how long one watch lasts. The server checks rights only when a watch begins.
 	life time.Duration
-	// unmarked is set where the server sends no bookmarks, so that a quiet watch outlives its own version.
-	unmarked bool
+	// noBookmarks is set where the server sends no bookmarks, so a quiet watch's resource version expires before it is renewed.
+	noBookmarks bool
 	// listed applies an item of a list, and changed one of a watch.
 	listed  func(wire.Object) error
 	changed func(deleted bool, object wire.Object) (resourceVersion string, err error)
@@ -50,9 +50,9 @@ type stream struct {
 
 func (s *stream) forbidden() bool { return apierrors.IsForbidden(s.err) }
 
-// failing leaves out a relist that is going well, and a little throttling.
+// failing is true of an error other than a 403 or the first few 429s.
 func (s *stream) failing() bool {
-	return s.err != nil && !s.forbidden() && (s.throttles == 0 || s.throttles > patientThrottles)
+	return s.err != nil && !s.forbidden() && (s.throttles == 0 || s.throttles > maxThrottles)
 }
 
 func (w *watcher) run(ctx context.Context, s *stream) {
@@ -71,7 +71,7 @@ func (w *watcher) run(ctx context.Context, s *stream) {
 			if expired(err) {
 				s.err = nil // routine: the server has compacted its history
 			}
-			w.streamMoved(store)
+			w.onStreamStateChange(store)
 		})
 		wait := pause
 		if seconds, asked := apierrors.SuggestsClientDelay(err); asked {
@@ -111,7 +111,7 @@ func (w *watcher) listAndWatch(ctx context.Context, s *stream) error {
 		began := time.Now()
 		err = w.client.watch(ctx, s.query, &version, s.life, s.changed, func() { w.setWatching(s, true) })
 		switch atOnce := time.Since(began) < shortestWatch; {
-		case renewal && s.unmarked && atOnce && expired(err):
+		case renewal && s.noBookmarks && atOnce && expired(err):
 			version, err = w.listWithinGrace(ctx, s)
 			renewal = false
 		case err == nil && atOnce:
@@ -132,7 +132,7 @@ func (w *watcher) list(ctx context.Context, s *stream) (version string, err erro
 	return version, err
 }
 
-// listWithinGrace follows a watch that was current a moment ago. That is no outage unless it drags on.
+// listWithinGrace lists again after a watch expired. The view stays live unless that takes longer than renewalGrace.
 func (w *watcher) listWithinGrace(ctx context.Context, s *stream) (version string, err error) {
 	listed := make(chan struct{})
 	go func() {
@@ -153,7 +153,7 @@ func (w *watcher) setWatching(s *stream, watching bool) {
 	w.feed.Update(func(store *board.Store) {
 		if s.watching != watching {
 			s.watching, s.everListed, s.err, s.throttles = watching, true, nil, 0
-			w.streamMoved(store)
+			w.onStreamStateChange(store)
 		}
 	})
 }

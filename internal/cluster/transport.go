@@ -32,7 +32,7 @@ func ReadOnlyTransport(next http.RoundTripper) http.RoundTripper {
 			return next.RoundTrip(request)
 		}
 		if request.Body != nil {
-			_ = request.Body.Close() // a RoundTripper must, and nothing was sent
+			_ = request.Body.Close() // a RoundTripper must close the body, even of a request that it does not send
 		}
 		return nil, ErrReadOnly
 	})

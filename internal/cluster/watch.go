@@ -28,9 +28,9 @@ type watcher struct {
 	client *Client
 	feed   *feed.Feed
 	scope  feed.Scope
-	// heard counts the objects received, which show that a server too busy for a probe is alive.
-	heard atomic.Uint64
-	moved chan struct{}
+	// received counts the objects received, which show that a server too busy for a probe is alive.
+	received atomic.Uint64
+	wake     chan struct{}
 
 	// The rest is guarded by the feed's lock.
 	streams []*stream
@@ -38,19 +38,23 @@ type watcher struct {
 	// missingNamespaces are in scope but do not exist, and unselectedErr is why the pods outside the selector are unknown.
 	missingNamespaces []string
 	unselectedErr     error
-	// silence is why the server failed its last probe, and probedAt when it last passed.
-	silence             error
-	probedAt, currentAt time.Time
-	// nodesMoved asks for the pods of lost nodes to be read; supplied says they have been since the last list.
-	nodesMoved, supplied bool
-	supplyErr            error
-	everWhole            bool
+	// probeErr is why the server failed its last probe, and probedAt when it last passed.
+	probeErr error
+	probedAt time.Time
+	// currentAt is when the view was last complete and live.
+	currentAt time.Time
+	// lostNodesChanged asks the poller to read the pods of lost nodes in full.
+	lostNodesChanged bool
+	// lostNodePodsRead is set once it has, since the last list. Until then the view is not complete.
+	lostNodePodsRead bool
+	lostNodePodsErr  error
+	everComplete     bool
 }
 
 // Watch keeps the store current until ctx ends.
 func (c *Client) Watch(ctx context.Context, scope feed.Scope, store *board.Store) *feed.Feed {
-	w := &watcher{client: c, scope: scope, moved: make(chan struct{}, 1), probedAt: c.Now()}
-	w.feed = feed.New(store, w.trust)
+	w := &watcher{client: c, scope: scope, wake: make(chan struct{}, 1), probedAt: c.Now()}
+	w.feed = feed.New(store, w.watchHealth)
 	if scope.Selector != "" {
 		store.SetUnselectedPods(nil)
 	}
@@ -67,7 +71,7 @@ func (c *Client) Watch(ctx context.Context, scope feed.Scope, store *board.Store
 		go w.run(ctx, s)
 	}
 	go w.probe(ctx)
-	go w.supplement(ctx)
+	go w.poll(ctx)
 	return w.feed
 }
 
@@ -83,20 +87,20 @@ func (c *Client) ownNamespaceOnly(ctx context.Context, scope feed.Scope) bool {
 	return forbidden(corev1.NamespaceAll) && !forbidden(c.namespace)
 }
 
-// apply is a stream's changed function, given what to do with the typed object.
+// apply makes a stream's changed function out of one that takes the decoded object.
 func apply[T any, P decodable[T]](w *watcher, change func(store *board.Store, object P, deleted bool)) func(bool, wire.Object) (string, error) {
 	return func(deleted bool, encoded wire.Object) (string, error) {
 		object := P(new(T))
 		if err := encoded.Into(object); err != nil {
 			return "", err
 		}
-		w.heard.Add(1)
+		w.received.Add(1)
 		w.feed.Update(func(store *board.Store) { change(store, object, deleted) })
 		return object.GetResourceVersion(), nil
 	}
 }
 
-func (s *stream) listWhole(object wire.Object) error {
+func (s *stream) listDecoded(object wire.Object) error {
 	_, err := s.changed(false, object)
 	return err
 }
@@ -113,7 +117,7 @@ func (w *watcher) podStream(namespace string) *stream {
 	s.listed = func(object wire.Object) error {
 		pod := object.Skim()
 		if pod != nil {
-			w.heard.Add(1)
+			w.received.Add(1)
 			w.feed.Update(func(store *board.Store) {
 				if store.Memory(pod.UID).Previous != nil {
 					pod = nil // it was in trouble, so the details matter
@@ -123,7 +127,7 @@ func (w *watcher) podStream(namespace string) *stream {
 			})
 		}
 		if pod == nil {
-			return s.listWhole(object)
+			return s.listDecoded(object)
 		}
 		return nil
 	}
@@ -132,7 +136,7 @@ func (w *watcher) podStream(namespace string) *stream {
 }
 
 func (w *watcher) eventStream(namespace string) *stream {
-	s := &stream{query: eventQuery(namespace), life: otherWatchLife, unmarked: true}
+	s := &stream{query: eventQuery(namespace), life: otherWatchLife, noBookmarks: true}
 	s.changed = apply(w, func(store *board.Store, event *corev1.Event, deleted bool) {
 		if deleted {
 			store.DeleteEvent(trim.Event(event))
@@ -140,7 +144,7 @@ func (w *watcher) eventStream(namespace string) *stream {
 			store.SetEvent(trim.Event(event))
 		}
 	})
-	s.listed = s.listWhole
+	s.listed = s.listDecoded
 	s.sweep = func(store *board.Store, listing uint32) { store.SweepEvents(namespace, listing) }
 	return s
 }
@@ -155,11 +159,11 @@ func (w *watcher) nodeStream() *stream {
 			store.SetNode(node)
 		}
 		if deleted || node.Lost() {
-			w.nodesMoved = true
-			w.wakeSupplement()
+			w.lostNodesChanged = true
+			w.wakePoller()
 		}
 	})
-	s.listed = s.listWhole
+	s.listed = s.listDecoded
 	s.sweep = func(store *board.Store, listing uint32) {
 		store.SweepNodes(listing)
 		store.SetNodeCoverage(model.Complete)
@@ -167,19 +171,19 @@ func (w *watcher) nodeStream() *stream {
 	return s
 }
 
-// streamMoved notes that a stream has begun or stopped watching. The feed's lock is held.
-func (w *watcher) streamMoved(store *board.Store) {
+// onStreamStateChange notes that a stream has begun or stopped watching. The feed's lock is held.
+func (w *watcher) onStreamStateChange(store *board.Store) {
 	if nodes := w.streams[len(w.streams)-1]; nodes.forbidden() {
 		store.SetNodeCoverage(model.Unseen)
 	}
-	if !w.settled() {
-		w.supplied = false
+	if !w.synced() {
+		w.lostNodePodsRead = false
 	}
-	w.nodesMoved = true
-	w.wakeSupplement()
+	w.lostNodesChanged = true
+	w.wakePoller()
 }
 
-// settled reports whether every stream is either watching or known to be forbidden.
-func (w *watcher) settled() bool {
+// synced reports whether every stream is either watching or known to be forbidden.
+func (w *watcher) synced() bool {
 	return !slices.ContainsFunc(w.streams, func(s *stream) bool { return !s.watching && !s.forbidden() })
 }

@@ -29,7 +29,7 @@ const (
 	leaseActions, leaseActionsOf = "unstick/actions", "unstick/actions-of"
 )
 
-// Settings is what a leader notes on its Lease, for dashboards to tell whether their countdowns will come true.
+// Settings are what a leader notes on its Lease, for dashboards to tell whether their countdowns will come true.
 type Settings struct {
 	PolicySHA256 string
 	Enforcing    bool

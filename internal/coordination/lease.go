@@ -29,7 +29,7 @@ type Candidate struct {
 	Identity string
 	// Settings is asked before each write of the Lease.
 	Settings func() Settings
-	// Ineligible is asked before each stand: such a replica leaves the Lease to the others.
+	// Ineligible is asked before each election: such a replica leaves the Lease to the others.
 	Ineligible func() bool
 	// OnRefused is told when the Lease can never be had as things are, for want of rights or of the namespace.
 	OnRefused func(error)
@@ -39,7 +39,7 @@ type Candidate struct {
 	Lead func(ctx context.Context)
 }
 
-// Campaign stands for leader, again and again, until ctx ends and the last term has returned.
+// Campaign runs for leader, again and again, until ctx ends and the last term has returned.
 func (c Client) Campaign(ctx context.Context, candidate Candidate) {
 	lock := &resourcelock.LeaseLock{
 		LeaseMeta:  metav1.ObjectMeta{Namespace: candidate.Namespace, Name: leaseName},
@@ -73,7 +73,7 @@ func runElection(ctx context.Context, lock resourcelock.Interface, lead func(con
 	<-over
 }
 
-// release spares the next leader the wait. The elector's own would run before the term's work has ended.
+// release clears the holder, so that the next leader need not wait. ReleaseOnCancel would do so before Lead has returned.
 func release(ctx context.Context, lock resourcelock.Interface) {
 	ctx, cancel := context.WithTimeout(ctx, leaseRetry)
 	defer cancel()
@@ -83,7 +83,7 @@ func release(ctx context.Context, lock resourcelock.Interface) {
 	}
 }
 
-// leases adds what the elector lacks: annotations, a bound on each request, and word of a failure.
+// leases adds what the elector lacks: annotations, a timeout on each request, and callbacks for failures.
 type leases struct {
 	coordinationclient.LeaseInterface
 	candidate Candidate

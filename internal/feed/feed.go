@@ -76,8 +76,8 @@ func (f *Feed) Update(change func(*board.Store)) {
 	}
 }
 
-// Board returns the board, which is the very same while no pod on it has changed, and its present status.
-// While the view is stale the board stands still: half a relist is no state that the cluster was ever in.
+// Board returns the board, which is the same pointer while no pod on it has changed, and its present status.
+// While the view is stale the board is not updated, as a partial relist would mix old and new objects.
 func (f *Feed) Board(now time.Time) (*board.Board, board.Status) {
 	f.mu.Lock()
 	defer f.mu.Unlock()

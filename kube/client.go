@@ -72,7 +72,7 @@ func (c *Client) Await(ctx context.Context, ref model.Ref, done func(*model.Pod)
 //
 // Deprecated: it skips unstick's guards and its journal. Run the unstick command for the action.
 func (c *Client) Write(ctx context.Context, target Target, step plan.Step, dryRun bool) (string, error) {
-	return c.inner.Write(ctx, target.internal(), step, dryRun)
+	return writeResult(c.inner.Write(ctx, target.internal(), step, dryRun))
 }
 
 // Record leaves an Event on the pod, and on its owner too if asked.

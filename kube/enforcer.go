@@ -70,16 +70,28 @@ func (c *Client) Campaign(ctx context.Context, candidate Candidate) {
 }
 
 // State is the content of the StateConfigMap. All of it is empty while there is none.
-type State = coordination.State
+type State struct {
+	Ledger []byte
+	// Leader is the identity that wrote it last.
+	Leader string
+	// Version is its resourceVersion.
+	Version string
+
+	// read carries the ConfigMap's labels and annotations from a read to a write.
+	read coordination.State
+}
 
 // ReadState reads the enforcer's state afresh.
 func (c *Client) ReadState(ctx context.Context, namespace string) (State, error) {
-	return c.coordination().ReadState(ctx, namespace)
+	read, err := c.coordination().ReadState(ctx, namespace)
+	return State{read.Ledger, read.Leader, read.Version, read}, err
 }
 
 // WriteState stores the state and returns its new version, or ErrChanged if the stored one is not of its Version.
 //
 // Deprecated: only the enforcer's leader should write its state.
 func (c *Client) WriteState(ctx context.Context, namespace string, state State) (version string, err error) {
-	return c.coordination().WriteState(ctx, namespace, state)
+	written := state.read
+	written.Ledger, written.Leader, written.Version = state.Ledger, state.Leader, state.Version
+	return c.coordination().WriteState(ctx, namespace, written)
 }

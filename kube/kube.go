@@ -5,6 +5,7 @@
 package kube
 
 import (
+	"errors"
 	"net/http"
 
 	"k8s.io/client-go/tools/clientcmd"
@@ -24,7 +25,21 @@ var (
 var ErrReadOnly = cluster.ErrReadOnly
 
 // Refused is the API server's definite no: the write did not happen.
-type Refused = cluster.Refused
+type Refused struct {
+	// Code is Budget, Throttled, Forbidden or Rejected.
+	Code string
+	Why  string
+}
+
+func (r *Refused) Error() string { return r.Why }
+
+// writeResult gives a refusal the type that callers look for.
+func writeResult(version string, err error) (string, error) {
+	if refused, ok := errors.AsType[*cluster.Refused](err); ok {
+		err = &Refused{Code: refused.Code, Why: refused.Why}
+	}
+	return version, err
+}
 
 // NodesHidden is the notice for a user who may not read nodes.
 //

@@ -24,7 +24,7 @@ func (p *Playground) Who() string { return p.playground.Who() }
 
 // Write applies the step to the pod in memory.
 func (p *Playground) Write(ctx context.Context, target Target, step plan.Step, dryRun bool) (string, error) {
-	return p.playground.Write(ctx, target.internal(), step, dryRun)
+	return writeResult(p.playground.Write(ctx, target.internal(), step, dryRun))
 }
 
 // KeepCrashing moves the containers' last restarts on by the span, so that the loops do not age away.

@@ -35,7 +35,7 @@ var variants = map[string]Entry{
 		Next: "check that the claim exists; then {usual}", Run: ListResourceClaims,
 	},
 	Binding: {
-		Why: "it was given {nominated node}, but is not bound yet; {usual}", OptIn: true,
+		Why: "it was given {nominated node}, but is not bound yet: {message}", OptIn: true,
 	},
 	ClaimInUse: {
 		Headline: "claim in use: {subject}", Why: "claim {subject} is ReadWriteOncePod, and another pod uses it",

@@ -14,7 +14,9 @@ func Summary(item *board.Item, status board.Status, now time.Time) model.Section
 	terminal := shellFor(item.Finding, status)
 	next, run := nextStep(item, terminal)
 	summary := section{Title: item.Pod.String()}
-	summary.say("WHY", why(item.Finding, item.Related, now), model.Plain)
+	// The demo's events never repeat, so there silence means nothing.
+	lapsed := when(item.NotRecurring && status.State != board.Demo, "not reported lately, so it may have stopped")
+	summary.say("WHY", join("; ", why(item.Finding, item.Related, now), lapsed), model.Plain)
 	summary.say("RISK", risk(item), model.Danger)
 	summary.say("NEXT", next, model.Plain)
 	terminal.offer(&summary, run)
@@ -50,8 +52,7 @@ func why(finding *model.Finding, related model.Related, now time.Time) string {
 		more = startupAllowance(pod.Container(finding.Container), now)
 	}
 	return join("; ", when(finding.Recovering && finding.Reason != model.ImagePull, "Ready for now"), sentence, more,
-		when(finding.Remembered, "remembered from an event that has expired"),
-		when(finding.NotRecurring, "not reported lately, so it may have stopped"))
+		when(finding.Remembered, "remembered from an event that has expired"))
 }
 
 func startupAllowance(container model.Container, now time.Time) string {

@@ -83,7 +83,7 @@ func (e *exam) unreported() *model.Finding {
 		finding.Cause, finding.Variant, finding.Message = model.Other, cause.Binding, "it waits for a device, or for a scheduler plugin"
 		if len(pod.Claims) > 0 {
 			finding.Cause, finding.Subject = cause.UnboundPVC, strings.Join(pod.Claims, ",")
-			finding.Message = "the scheduler waits for its volumes to be provisioned"
+			finding.Message = "the scheduler waits for the volume of claim " + finding.Subject
 		}
 	default:
 		finding.Cause, finding.Message = cause.NoScheduler, "no scheduler has reported on this pod; it asks for "+pod.Scheduler

@@ -195,7 +195,7 @@ var wording = []struct {
 		"insufficient", "too many pods", "exceed max volume count", "cannot allocate all claims", "resource fit failed",
 		"didn't have enough resources", "no instance type has enough resources", "pod number exceeded",
 		"insufficientresourceonsinglegpu", "cardinsufficientmemory", "cardinsufficientcore",
-	}, unless: phrases{"queue", "quota"}},
+	}, unless: phrases{"queue", "quota", "pod level"}},
 	{reason: model.Unschedulable, cause: cause.Ports, phrases: phrases{"didn't have free ports"}},
 	{reason: model.Unschedulable, cause: cause.Affinity, phrases: phrases{
 		"node affinity/selector", "node affinity", "match node selector", "satisfy plugin(s) [nodeaffinity", "didn't match the requested node name",
@@ -205,7 +205,8 @@ var wording = []struct {
 	}},
 	{reason: model.Unschedulable, cause: cause.Gated, phrases: phrases{
 		"pod group is not ready", "waiting for mincount pods", "mincount * cannot be satisfied", "mincount * is not yet satisfied",
-		"pod group * to appear in scheduling queue", "pod group * to meet quorum", "cannot find enough sibling pods",
+		"pod group * to appear in scheduling queue", "pod group * to meet quorum", "pod group is unschedulable",
+		"cannot find enough sibling pods",
 	}},
 
 	{reason: model.StartError, cause: cause.Command, phrases: phrases{"no command specified"}},

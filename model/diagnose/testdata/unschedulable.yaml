@@ -204,3 +204,8 @@
   node: none
   conditions:
     - {type: PodScheduled, status: "False", reason: Unschedulable, message: "0/3 nodes are available: 1 node(s) had untolerated taint(s), 2 node(s) didn't match Pod's required features."}
+- name: pod-level-request-too-low
+  want: "Unschedulable/Other"
+  node: none
+  conditions:
+    - {type: PodScheduled, status: "False", reason: Unschedulable, message: "0/2 nodes are available: 2 pod level request for cpu is insufficient to cover the aggregated container and node-allocatable DRA requests."}

@@ -60,11 +60,12 @@ func parseRequest(r *http.Request) (Request, error) {
 	if path[0] == "namespaces" && len(path) > 2 {
 		request.Namespace, path = path[1], path[2:]
 	}
-	if len(path) > 1 {
+	switch {
+	case len(path) > 1:
 		request.Name, path = path[1], slices.Concat(path[:1], path[2:])
-	} else if request.Query.Has("watch") {
+	case request.Query.Has("watch"):
 		request.Verb = "watch"
-	} else if request.Verb == "get" {
+	case request.Verb == "get":
 		request.Verb = "list"
 	}
 	request.Resource = strings.Join(path, "/")

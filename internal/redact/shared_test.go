@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"log/slog"
 	"reflect"
 	"strings"
 	"testing"
@@ -132,8 +133,9 @@ var sharedOutputs = map[string]func(t *testing.T, text string, out io.Writer) er
 		return (&journal.Log{Out: out}).Append(planted[journal.Entry](t, text))
 	},
 	"the enforcer's log": func(t *testing.T, text string, out io.Writer) error {
-		enforcer.NewLog(out).Info(text, "why", text, "error", errors.New(text), "pod", planted[model.Ref](t, text), "notices", []string{text})
-		return nil
+		record := slog.NewRecord(noon, slog.LevelInfo, text, 0)
+		record.Add("why", text, "error", errors.New(text), "pod", planted[model.Ref](t, text), "notices", []string{text})
+		return enforcer.NewLog(out).Handler().Handle(t.Context(), record)
 	},
 }
 

@@ -104,15 +104,9 @@ func (t task) askFinalizer() tea.Msg {
 // prepare reads the pods again and plans. Keys typed meanwhile are thrown away.
 func (t task) prepare() tea.Msg {
 	var read atomic.Int64
-	makePlans := func(ctx context.Context) ([]plan.Plan, error) {
-		pods := make([]model.Ref, len(t.entries))
-		for i, entry := range t.entries {
-			pods[i] = entry.Target.Ref()
-		}
-		return t.source.Prepare(ctx, pods, t.request, func(done int) { read.Store(int64(done)) }), nil
-	}
-	ask := func(_ screen.Env, plans []plan.Plan, _ error) tea.Msg {
-		return screen.CloseThen(screen.Open(newConfirmation(t, plans)))
+	pods := make([]model.Ref, len(t.entries))
+	for i, entry := range t.entries {
+		pods[i] = entry.Target.Ref()
 	}
 	return screen.Open(&dialog.Waiting{
 		Title: t.title(),
@@ -120,7 +114,11 @@ func (t task) prepare() tea.Msg {
 			return fmt.Sprintf("Reading again before anything is written: %d of %d", read.Load(), len(t.entries))
 		},
 		Start: func(scope screen.Scope) tea.Msg {
-			return screen.Sequence{screen.KeepRedrawing(scope), screen.Fetch(scope, makePlans, ask)}
+			return screen.Sequence{screen.KeepRedrawing(scope), screen.Fetch(scope, func(ctx context.Context) ([]plan.Plan, error) {
+				return t.source.Prepare(ctx, pods, t.request, func(done int) { read.Store(int64(done)) }), nil
+			}, func(_ screen.Env, plans []plan.Plan, _ error) tea.Msg {
+				return screen.CloseThen(screen.Open(newConfirmation(t, plans)))
+			})}
 		},
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -118,6 +119,23 @@ func TestHangUpIsIgnoredUnderNohup(t *testing.T) {
 	if annotated := s.expectJournalled(); annotated != bulkPods {
 		t.Errorf("%d of %d pods are annotated", annotated, bulkPods)
 	}
+}
+
+func TestHangUpEndsADashboardThatInheritedItIgnored(t *testing.T) {
+	t.Parallel()
+	keyboard, line, err := openPty()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _, _ = line.Close(), keyboard.Close() })
+	command := existingSpace(t, "shop").command("--demo", "-A")
+	command.Path, command.Args = "/bin/sh", append([]string{"sh", "-c", `trap "" HUP; exec "$@"`, "sh"}, command.Args...)
+	command.Stdin, command.Stdout, command.Stderr = line, line, line
+	dashboard := launch(t, command)
+	go func() { _, _ = io.Copy(&dashboard.stdout, keyboard) }()
+	dashboard.awaitOutput("DEMO")
+	dashboard.signal(syscall.SIGHUP)
+	dashboard.wait().expect(0)
 }
 
 func TestHangUpStopsABulkActionInTheDashboard(t *testing.T) {

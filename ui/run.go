@@ -21,12 +21,10 @@ const framesPerSecond = 30
 // terminal, stops any action that is running and waits for it, and closes every Source.
 // A hang-up that stops an action is an error.
 func Run(ctx context.Context, options Options) error {
-	signals, hangUps := []os.Signal{os.Interrupt, syscall.SIGTERM}, make(chan os.Signal, 1)
-	if !signal.Ignored(syscall.SIGHUP) { // Notify would undo nohup
-		signals = append(signals, syscall.SIGHUP)
-		signal.Notify(hangUps, syscall.SIGHUP)
-	}
-	ctx, stop := signal.NotifyContext(ctx, signals...)
+	// SIGHUP is caught even if it was ignored, as a dashboard without its terminal could never be quit.
+	hangUps := make(chan os.Signal, 1)
+	signal.Notify(hangUps, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	stoppedAction, err := run(ctx, options, tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond))
 	if signal.Stop(hangUps); err == nil && stoppedAction && len(hangUps) > 0 {

@@ -42,7 +42,9 @@ func TestAnEnforcerWhoseClockIsBehindIsSeen(t *testing.T) {
 		renewals++
 		s.kubectl("patch", "lease", "unstick-enforcer", "-p", fmt.Sprintf(`{"spec": {"renewTime": "2020-01-01T00:00:00.%06dZ"}}`, renewals))
 	}
-	will := func() bool { return strings.Contains(s.run("list", "--enforcer-namespace", s.name).stdout, "WILL fail") }
+	will := func() bool {
+		return strings.Contains(s.run("list", "--enforcer-namespace", s.name).stdout, "WILL fail")
+	}
 	for range 2 { // the second time, the server has stamped an entry that it already had
 		eventually(t, "WILL while it renews", func() bool { renew(); return will() })
 		eventually(t, "the end of WILL once it stops", func() bool { return !will() })

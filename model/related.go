@@ -5,11 +5,15 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/unstick-k8s/unstick/internal/workload"
 )
 
 // Related is what lies around a pod. It is read on demand, so any of it may be missing.
 type Related struct {
-	Job *Job
+	// Workload is how the pod's workload is doing; nil for a pod that has none.
+	Workload *workload.State
+	Job      *Job
 	// TemplateChanged says that the pod's StatefulSet would make its replacement differently.
 	TemplateChanged bool
 	// WaitsFor is a lower pod that must be Ready before an ordered StatefulSet makes this one again.

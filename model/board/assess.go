@@ -43,7 +43,7 @@ func (j Judge) Assess(facts model.Facts, related model.Related, memory diagnose.
 	if early {
 		assessment.Revisit = model.Earliest(assessment.Revisit, listed)
 	}
-	if early && !j.ListEarly {
+	if down := related.Workload != nil && related.Workload.Down; early && !j.ListEarly && !down {
 		assessment.WhyNot = fmt.Sprintf("it has waited only %s (%s/%s), and would be listed in %s",
 			model.Age(now.Sub(finding.Since)), finding.Reason, finding.Cause, model.Age(listed.Sub(now)))
 		return assessment

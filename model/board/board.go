@@ -6,6 +6,8 @@ import (
 	"sort"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/policy"
 )
@@ -16,6 +18,12 @@ type Board struct {
 	Policy *policy.Policy
 	// Items holds the stuck pods in no particular order, and Departed those that just left.
 	Items, Departed []*Item
+	// Uncreated holds the workloads whose pods the API server refuses, by name. No policy acts on them.
+	Uncreated []*workload.Uncreated
+	// Down holds the workloads that have no ready replica, by name, less those that are merely starting.
+	Down []workload.State
+	// Triage is what has been found out across objects, perhaps for a slightly earlier board. It may be nil.
+	Triage *incident.Report
 	// Pods counts all pods in scope, Nodes all nodes, and LostNodes those that are not Ready.
 	Pods, Nodes, LostNodes int
 
@@ -39,7 +47,7 @@ type Item struct {
 	Held string
 	// Snoozed is set while the pod's snooze runs, whatever the rule makes of it.
 	Snoozed bool
-	// Early marks a pod that is listed only because of Judge.ListEarly.
+	// Early marks a pod that is listed before its patience has run out: its workload is down, or Judge.ListEarly asks for it.
 	Early bool
 	// Outage marks a pod of a replicated workload that has no ready replica.
 	Outage bool
@@ -75,7 +83,7 @@ type Status struct {
 	Problem string
 	// CurrentAt is when the data was last known to be current; zero if it never was.
 	CurrentAt time.Time
-	// Unseen names the kinds that could not be read, "nodes" or "events".
+	// Unseen names the kinds that could not be read, "nodes", "events" or "workloads".
 	Unseen []string
 	// Notices are things that the user should know, such as what could not be judged.
 	Notices  []string

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -22,6 +23,10 @@ func anyOf[T comparable](wanted []T, value T) bool {
 // Admits reports whether the finding passes.
 func (f Filter) Admits(finding *model.Finding) bool {
 	return anyOf(f.Reasons, finding.Reason) && anyOf(f.Causes, finding.Cause) && anyOf(f.Nodes, finding.Pod.Node)
+}
+
+func (f Filter) admitsUncreated(row *workload.Uncreated) bool {
+	return anyOf(f.Reasons, workload.NotCreated) && anyOf(f.Causes, model.Cause(row.Cause)) && len(f.Nodes) == 0
 }
 
 // String is empty for a filter that admits everything.

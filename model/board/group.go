@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -106,7 +107,7 @@ func (g Grouping) title(item *Item) string {
 // Key identifies the item's cause. Images, nodes, drivers and finalizers span namespaces.
 func (i *Item) Key() GroupKey {
 	key := GroupKey{Reason: i.Reason, Cause: i.Cause, Subject: i.Subject}
-	if i.Reason != model.ImagePull && i.Subject != i.Pod.Node && i.Cause != "Finalizer" && i.Cause != "DriverMissing" {
+	if i.Reason != model.ImagePull && i.Subject != i.Pod.Node && i.Cause != cause.Finalizer && i.Cause != cause.DriverMissing {
 		key.Namespace = i.Pod.Namespace
 	}
 	return key

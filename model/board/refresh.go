@@ -33,6 +33,13 @@ func (s *Store) Refresh(now time.Time, complete bool) bool {
 	if complete && !s.synced {
 		s.changed = true
 	}
+	controllersChanged := s.workloads.TakeChanged()
+	if controllersChanged {
+		s.updateWorkloadRows(now)
+	}
+	if controllersChanged || s.changed || len(s.dirty) > 0 {
+		s.updateStates(now)
+	}
 	for uid, entry := range s.dirty {
 		s.reassess(uid, entry, now)
 	}
@@ -67,7 +74,10 @@ func (s *Store) reassess(uid string, entry *trackedPod, now time.Time) {
 		entry.memory.HealthyAt = s.completeAt // not now: the view may have been down in between
 	}
 	entry.wasHealthy = false
-	assessment := s.judge.Assess(s.facts(entry.pod), s.surroundings.of(entry.pod), entry.memory, now)
+	related := s.surroundings.of(entry.pod)
+	related.Workload = s.states[entry.workload]
+	entry.wasDown = related.Workload != nil && related.Workload.Down
+	assessment := s.judge.Assess(s.facts(entry.pod), related, entry.memory, now)
 	item := assessment.Item
 	if item != nil && !s.filter.Admits(item.Finding) {
 		item = nil
@@ -124,9 +134,9 @@ func (s *Store) Board(status Status) *Board {
 		if entry.item == nil {
 			continue
 		}
-		if outage := s.outage(entry); outage != entry.item.Outage {
+		if outage := s.outage(entry); outage != entry.item.Outage || s.states[entry.workload] != entry.item.Related.Workload {
 			item := *entry.item
-			item.Outage = outage
+			item.Outage, item.Related.Workload = outage, s.states[entry.workload]
 			entry.item = &item
 		}
 		board.Items = append(board.Items, entry.item)
@@ -134,6 +144,8 @@ func (s *Store) Board(status Status) *Board {
 			board.deadlines = append(board.deadlines, deadline)
 		}
 	}
+	board.Uncreated = s.uncreated
+	board.Down = s.downOn(board)
 	slices.SortFunc(board.deadlines, time.Time.Compare)
 	for _, left := range s.departed {
 		board.Departed = append(board.Departed, left.item)
@@ -144,14 +156,4 @@ func (s *Store) Board(status Status) *Board {
 		}
 	}
 	return board
-}
-
-func (s *Store) outage(entry *trackedPod) bool {
-	switch entry.pod.Owner.Kind {
-	case "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet":
-		// A leftover says nothing: its workload may have been scaled to zero.
-		leftover := (entry.item.Reason == model.Rejected && entry.pod.Finished()) || entry.item.Reason == model.Terminating
-		return !leftover && s.readyReplicas[entry.workload] == 0 && !s.surroundings.mayHaveUnselectedReplica(entry.workload)
-	}
-	return false
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 	"unique"
 
+	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/diagnose"
 )
@@ -23,6 +24,12 @@ type Store struct {
 	// readyReplicas counts the ready pods of each workload.
 	readyReplicas map[workloadID]int
 
+	workloads *workload.Tracker
+	// states has the workloads of the tracked pods. It, uncreated and down are as of the last Refresh.
+	states    map[workloadID]*workload.State
+	uncreated []*workload.Uncreated
+	down      []workload.State
+
 	nodeCoverage model.Coverage
 	surroundings surroundings
 	// listing numbers the relists, so that a sweep can tell what the latest one left out.
@@ -37,13 +44,11 @@ type Store struct {
 	changed    bool
 }
 
-type workloadID = unique.Handle[workload]
-
-type workload struct{ namespace, kind, name string }
+type workloadID = unique.Handle[workload.ID]
 
 func workloadOf(pod *model.Pod) workloadID {
 	owner := pod.Workload()
-	return unique.Make(workload{pod.Namespace, owner.Kind, owner.Name})
+	return unique.Make(workload.ID{Namespace: pod.Namespace, Kind: owner.Kind, Name: owner.Name})
 }
 
 func isReady(pod *model.Pod) bool {
@@ -67,6 +72,8 @@ type trackedPod struct {
 	revisit time.Time
 	// wasHealthy asks for the memory's HealthyAt to be set at the next diagnosis.
 	wasHealthy bool
+	// wasDown is whether its workload was down at its last diagnosis.
+	wasDown bool
 	// outdated marks a pod whose newest version was skimmed while its node seemed lost.
 	outdated bool
 }
@@ -80,6 +87,7 @@ type storedNode struct {
 func NewStore(judge Judge, filter Filter) *Store {
 	return &Store{
 		judge: judge, filter: filter, changed: true,
+		workloads: workload.NewTracker(), surroundings: surroundings{jobs: map[string]*model.Job{}},
 		tracked: map[string]*trackedPod{}, summaries: map[string]podSummary{}, events: map[eventsKey]*podEvents{},
 		nodes: map[string]storedNode{}, readyReplicas: map[workloadID]int{},
 		dirty: map[string]*trackedPod{}, departed: map[string]departure{},
@@ -134,7 +142,7 @@ func (s *Store) keepSummaryOnly(uid string, summary podSummary) {
 	delete(s.tracked, uid)
 	delete(s.dirty, uid)
 	s.summaries[uid] = summary
-	s.dropEvents(eventsKey{summary.workload.Value().namespace, uid}, func(event storedEvent) bool { return routine(event.Reason) })
+	s.dropEvents(eventsKey{summary.workload.Value().Namespace, uid}, func(event storedEvent) bool { return routine(event.Reason) })
 }
 
 func (s *Store) countReady(summary podSummary, delta int) {
@@ -160,7 +168,7 @@ func (s *Store) DeletePod(uid string) {
 	delete(s.summaries, uid)
 	delete(s.tracked, uid)
 	delete(s.dirty, uid)
-	delete(s.events, eventsKey{summary.workload.Value().namespace, uid})
+	delete(s.events, eventsKey{summary.workload.Value().Namespace, uid})
 	s.changed = true
 }
 
@@ -236,13 +244,14 @@ func (s *Store) Memory(uid string) diagnose.Memory {
 // BeginListing starts a relist. Pass its number to a Sweep once everything has been set.
 func (s *Store) BeginListing() uint32 {
 	s.listing++
+	s.workloads.BeginListing(s.listing)
 	return s.listing
 }
 
 // SweepPods deletes the namespace's pods that were not set since the listing began; "" is all.
 func (s *Store) SweepPods(namespace string, listing uint32) {
 	sweep := func(uid string, summary podSummary) {
-		if summary.listing < listing && (namespace == "" || summary.workload.Value().namespace == namespace) {
+		if summary.listing < listing && (namespace == "" || summary.workload.Value().Namespace == namespace) {
 			s.DeletePod(uid)
 		}
 	}

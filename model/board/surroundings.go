@@ -5,11 +5,13 @@ import (
 	"github.com/unstick-k8s/unstick/model/plan"
 )
 
-// surroundings are what the board depends on, but no watch brings.
+// surroundings are what the board depends on, besides pods, events, nodes and workloads.
 type surroundings struct {
 	// budgets is by namespace, and nil while unknown.
 	budgets map[string][]model.DisruptionBudget
 	claims  map[[2]string]model.Claim
+	// jobs holds the unfinished ones by UID, where Jobs are seen.
+	jobs map[string]*model.Job
 	// readyUnselected has, by namespace, the workloads with a ready pod outside the label selector. It is nil without one.
 	readyUnselected map[string]map[workloadID]bool
 }
@@ -49,7 +51,7 @@ func (s *Store) SetUnselectedPods(byNamespace map[string][]*model.Pod) {
 }
 
 func (s surroundings) mayHaveUnselectedReplica(id workloadID) bool {
-	ready, known := s.readyUnselected[id.Value().namespace]
+	ready, known := s.readyUnselected[id.Value().Namespace]
 	return s.readyUnselected != nil && (!known || ready[id])
 }
 
@@ -65,14 +67,15 @@ func (s *Store) SetClaims(claims []model.Claim) {
 // Needs reports whether any verdict on the board depends on budgets, or on claims.
 func (b *Board) Needs() (budgets, claims bool) {
 	for _, item := range b.Items {
-		budgets = budgets || item.Action == model.FailJob || (item.Action.Destructive() && plan.UnderBudgets(item.Pod))
+		hasSiblings := item.Related.Job != nil && item.Related.Job.Active > 1
+		budgets = budgets || item.Action == model.FailJob || (item.Action.Destructive() && (hasSiblings || plan.UnderBudgets(item.Pod)))
 		claims = claims || (item.Action == model.ForceDelete && len(item.Pod.Claims) > 0)
 	}
 	return budgets, claims
 }
 
 func (s surroundings) of(pod *model.Pod) model.Related {
-	related := model.Related{BudgetsKnown: s.budgets != nil, Budgets: model.Selecting(s.budgets[pod.Namespace], pod)}
+	related := model.Related{Job: s.jobs[pod.Owner.UID], BudgetsKnown: s.budgets != nil, Budgets: model.Selecting(s.budgets[pod.Namespace], pod)}
 	for _, name := range pod.Claims {
 		if claim, found := s.claims[[2]string{pod.Namespace, name}]; found {
 			related.Claims = append(related.Claims, claim)

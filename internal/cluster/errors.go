@@ -9,6 +9,8 @@ import (
 	"regexp"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/unstick-k8s/unstick/internal/evidence"
 )
 
 // What a read or a write can find instead of the pod that it was meant for.
@@ -63,7 +65,7 @@ func ReadError(what string, err error) error {
 		return nil
 	}
 	if apierrors.IsForbidden(err) {
-		return fmt.Errorf("you may not read %s", what)
+		return fmt.Errorf("%w %s", evidence.ErrForbidden, what)
 	}
 	return fmt.Errorf("reading %s: %w", what, Shorten(err))
 }

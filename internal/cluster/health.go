@@ -72,6 +72,7 @@ func (w *watcher) watchHealth(now time.Time) feed.Health {
 	for _, s := range w.streams {
 		throttled = throttled || s.throttles > 0
 		switch {
+		case s.hidden():
 		case s.failing() && down == nil:
 			down = fmt.Errorf("%s: %w", s.query, Shorten(s.err))
 		case !s.forbidden():
@@ -86,6 +87,9 @@ func (w *watcher) watchHealth(now time.Time) feed.Health {
 		}
 	}
 
+	if notice := w.workloadsNotice(); notice != "" && down == nil {
+		t.Unseen, t.Notices = append(t.Unseen, "workloads"), append(t.Notices, notice)
+	}
 	t.Complete = down == nil && !revoked && w.synced() && w.lostNodePodsRead
 	w.everComplete = w.everComplete || t.Complete
 	t.Frozen = w.everComplete && !t.Complete

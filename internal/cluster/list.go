@@ -20,10 +20,10 @@ const (
 	pageTimeout = 90 * time.Second
 )
 
-// query selects objects of the core group.
+// query selects objects. Its group is empty for the core group.
 type query struct {
-	resource, namespace string
-	labels, fields      string
+	group, resource, namespace string
+	labels, fields             string
 }
 
 func podQuery(namespace, selector string) query {
@@ -46,10 +46,18 @@ func (q query) String() string {
 	return q.resource + " in namespace " + q.namespace
 }
 
+// groupPath is where version v1 of the group is served.
+func groupPath(group string) string {
+	if group == "" {
+		return "/api/v1"
+	}
+	return "/apis/" + group + "/v1"
+}
+
 // open never retries by itself, so that its caller always knows how things stand.
 func (c *Client) open(ctx context.Context, q query, options metav1.ListOptions) (io.ReadCloser, error) {
 	options.LabelSelector, options.FieldSelector = q.labels, q.fields
-	return c.api.CoreV1().RESTClient().Get().NamespaceIfScoped(q.namespace, q.namespace != "").Resource(q.resource).
+	return c.api.CoreV1().RESTClient().Get().AbsPath(groupPath(q.group)).NamespaceIfScoped(q.namespace, q.namespace != "").Resource(q.resource).
 		VersionedParams(&options, scheme.ParameterCodec).
 		SetHeader("Accept", runtime.ContentTypeProtobuf+","+runtime.ContentTypeJSON).MaxRetries(0).Stream(ctx)
 }

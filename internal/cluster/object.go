@@ -27,11 +27,7 @@ func (c *Client) objectRequest(verb string, object target.Target) (*rest.Request
 	if !known {
 		return nil, fmt.Errorf("%q is not a kind that unstick knows", object.Kind)
 	}
-	prefix := "/apis/"
-	if resource.Group == "" {
-		prefix = "/api/"
-	}
-	return c.api.CoreV1().RESTClient().Verb(verb).AbsPath(prefix+resource.APIVersion()).
+	return c.api.CoreV1().RESTClient().Verb(verb).AbsPath(groupPath(resource.Group)).
 		NamespaceIfScoped(object.Namespace, !resource.ClusterScoped).Resource(resource.Plural).Name(object.Name).
 		SetHeader("Accept", runtime.ContentTypeJSON), nil
 }

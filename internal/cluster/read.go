@@ -91,17 +91,22 @@ func (c *Client) Logs(ctx context.Context, ref model.Ref, container string, prev
 	if _, err := c.pod(ctx, ref); err != nil {
 		return "", err // logs go by name alone
 	}
+	text, err := c.tail(ctx, ref, container, previous, lines)
+	return text, ReadError("logs", err)
+}
+
+func (c *Client) tail(ctx context.Context, ref model.Ref, container string, previous bool, lines int) (string, error) {
 	ctx, cancel := c.WithTimeout(ctx)
 	defer cancel()
 	// The server cuts at the far end, so it is asked for more than is kept.
 	options := &corev1.PodLogOptions{Container: container, Previous: previous, TailLines: ptr.To(int64(lines)), LimitBytes: ptr.To[int64](8 * maxLogBytes)}
 	body, err := c.api.CoreV1().Pods(ref.Namespace).GetLogs(ref.Name, options).Stream(ctx)
 	if err != nil {
-		return "", ReadError("logs", err)
+		return "", err
 	}
 	defer body.Close()
 	text, err := io.ReadAll(io.LimitReader(body, *options.LimitBytes))
-	return strings.ToValidUTF8(string(text[max(len(text)-maxLogBytes, 0):]), "\uFFFD"), ReadError("logs", err)
+	return strings.ToValidUTF8(string(text[max(len(text)-maxLogBytes, 0):]), "\uFFFD"), err
 }
 
 // Namespaces lists the cluster's namespaces.

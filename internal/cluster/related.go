@@ -19,7 +19,7 @@ import (
 func (c *Client) Related(ctx context.Context, pod *model.Pod) model.Related {
 	ctx, cancel := c.WithTimeout(ctx)
 	defer cancel()
-	var related model.Related
+	related := model.Related{Workload: c.workloadOf(ctx, pod)}
 	read := func(what string, err error) bool {
 		if err != nil && !apierrors.IsNotFound(err) {
 			related.Unread = append(related.Unread, ReadError(what, err).Error())

@@ -19,8 +19,8 @@ import (
 const (
 	firstRetry, slowestRetry = 250 * time.Millisecond, 3 * time.Second
 	forbiddenRetry           = 5 * time.Second
-	// Nodes stay hidden from a tenant for good, and each refusal is a line in someone's audit log.
-	hiddenNodesRetry, quickRetries = 5 * time.Minute, 4
+	// Nodes and workloads may stay hidden from a tenant for good, and each refusal is a line in someone's audit log.
+	hiddenRetry, quickRetries = 5 * time.Minute, 4
 	// A watch that ends within shortestWatch was dropped by the server, not timed out.
 	shortestWatch = time.Second
 	// maxThrottles is how many 429s in a row count as slow, not yet as down.
@@ -37,6 +37,8 @@ type stream struct {
 	life time.Duration
 	// noBookmarks is set where the server sends no bookmarks, so a quiet watch's resource version expires before it is renewed.
 	noBookmarks bool
+	// controllers is the kind, for a stream of controllers.
+	controllers string
 	// listed applies an item of a list, and changed one of a watch.
 	listed  func(wire.Object) error
 	changed func(deleted bool, object wire.Object) (resourceVersion string, err error)
@@ -87,8 +89,8 @@ func (w *watcher) forbiddenPause(s *stream) time.Duration {
 	pause := forbiddenRetry
 	w.feed.WithLock(func(*board.Store) {
 		// A server that is starting refuses everything for a moment, so neither a first refusal nor a new one is final.
-		if s.refusals++; s.resource == "nodes" && !s.everListed && s.refusals > quickRetries {
-			pause = hiddenNodesRetry
+		if s.refusals++; (s.resource == "nodes" || s.controllers != "") && !s.everListed && s.refusals > quickRetries {
+			pause = hiddenRetry
 		}
 	})
 	return pause

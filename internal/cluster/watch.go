@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/unstick-k8s/unstick/internal/cluster/wire"
 	"github.com/unstick-k8s/unstick/internal/feed"
@@ -23,7 +24,7 @@ const (
 	otherWatchLife = 30 * time.Minute
 )
 
-// watcher feeds a store from three watches, or two for each namespace and one for nodes.
+// watcher feeds a store from the watches of pods, events and controllers in each namespace, and one of nodes.
 type watcher struct {
 	client *Client
 	feed   *feed.Feed
@@ -55,8 +56,9 @@ type watcher struct {
 func (c *Client) Watch(ctx context.Context, scope feed.Scope, store *board.Store) *feed.Feed {
 	w := &watcher{client: c, scope: scope, wake: make(chan struct{}, 1), probedAt: c.Now()}
 	w.feed = feed.New(store, w.watchHealth)
-	if scope.Selector != "" {
+	if selector, err := labels.Parse(scope.Selector); err == nil && !selector.Empty() { // the server reports a bad one
 		store.SetUnselectedPods(nil)
+		store.Workloads().Select(selector)
 	}
 	if c.ownNamespaceOnly(ctx, scope) {
 		w.scope.Namespaces = []string{c.namespace}
@@ -64,6 +66,7 @@ func (c *Client) Watch(ctx context.Context, scope feed.Scope, store *board.Store
 	}
 	for _, namespace := range w.scope.Each() {
 		w.streams = append(w.streams, w.podStream(namespace), w.eventStream(namespace))
+		w.streams = append(w.streams, w.controllerStreams(namespace)...)
 	}
 	w.streams = append(w.streams, w.nodeStream())
 
@@ -136,16 +139,14 @@ func (w *watcher) podStream(namespace string) *stream {
 }
 
 func (w *watcher) eventStream(namespace string) *stream {
-	s := &stream{query: eventQuery(namespace), life: otherWatchLife, noBookmarks: true}
-	s.changed = apply(w, func(store *board.Store, event *corev1.Event, deleted bool) {
-		if deleted {
-			store.DeleteEvent(trim.Event(event))
-		} else {
-			store.SetEvent(trim.Event(event))
-		}
-	})
+	// A field selector has no "or", and a second list would make the server read every event again.
+	s := &stream{query: query{resource: "events", namespace: namespace}, life: otherWatchLife, noBookmarks: true}
+	s.changed = apply(w, feed.SetEvent)
 	s.listed = s.listDecoded
-	s.sweep = func(store *board.Store, listing uint32) { store.SweepEvents(namespace, listing) }
+	s.sweep = func(store *board.Store, listing uint32) {
+		store.SweepEvents(namespace, listing)
+		store.Workloads().SweepEvents(namespace, listing)
+	}
 	return s
 }
 
@@ -176,6 +177,11 @@ func (w *watcher) onStreamStateChange(store *board.Store) {
 	if nodes := w.streams[len(w.streams)-1]; nodes.forbidden() {
 		store.SetNodeCoverage(model.Unseen)
 	}
+	for _, s := range w.streams {
+		if s.controllers != "" {
+			store.Workloads().Hide(s.controllers, s.namespace, s.hidden())
+		}
+	}
 	if !w.synced() {
 		w.lostNodePodsRead = false
 	}
@@ -183,7 +189,7 @@ func (w *watcher) onStreamStateChange(store *board.Store) {
 	w.wakePoller()
 }
 
-// synced reports whether every stream is either watching or known to be forbidden.
+// synced reports whether every stream is watching, or known to be forbidden or hidden.
 func (w *watcher) synced() bool {
-	return !slices.ContainsFunc(w.streams, func(s *stream) bool { return !s.watching && !s.forbidden() })
+	return !slices.ContainsFunc(w.streams, func(s *stream) bool { return !s.watching && !s.forbidden() && !s.hidden() })
 }

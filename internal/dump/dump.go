@@ -23,7 +23,9 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/internal/dumpfile"
+	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/internal/feed"
+	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/internal/trim"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
@@ -41,9 +43,9 @@ type Dump struct {
 	events map[model.Ref]*board.Events
 	nodes  map[string]*model.Node
 	jobs   map[string]*model.Job
-	// statefulSets is by UID, like jobs.
-	statefulSets map[string]*appsv1.StatefulSet
-	claims       map[model.Ref]model.Claim
+	// objects holds what can be evidence, but for pods and their events: by kind, then by namespace and name.
+	objects map[string]map[model.Ref]evidence.Object
+	claims  map[model.Ref]model.Claim
 	// budgets is by namespace and name, so that a file given twice does not double them.
 	budgets map[model.Ref]model.DisruptionBudget
 	packer  *flate.Writer
@@ -55,7 +57,10 @@ type dumpedPod struct {
 	packed []byte
 }
 
-const mostHealthyManifests = 5000
+const (
+	mostHealthyManifests = 5000
+	saveCommand          = "kubectl get pods,events,nodes,deploy,rs,sts,ds,jobs -A -o json"
+)
 
 func named(namespace, name string) model.Ref { return model.Ref{Namespace: namespace, Name: name} }
 
@@ -64,20 +69,21 @@ func Read(paths []string, stdin io.Reader) (*Dump, error) {
 	d := &Dump{
 		pods: map[model.Ref]dumpedPod{}, events: map[model.Ref]*board.Events{}, nodes: map[string]*model.Node{},
 		jobs: map[string]*model.Job{}, claims: map[model.Ref]model.Claim{}, budgets: map[model.Ref]model.DisruptionBudget{},
-		statefulSets: map[string]*appsv1.StatefulSet{},
+		objects: map[string]map[model.Ref]evidence.Object{},
 	}
 	d.packer, _ = flate.NewWriter(nil, flate.BestSpeed) // the level is valid
 	var err error
 	if d.info, err = dumpfile.Read(paths, stdin, d.add); err != nil {
 		return nil, err
 	}
-	if !d.info.Listed["Pod"] {
-		return nil, fmt.Errorf("%s: no pods in it; save them with kubectl get pods,events,nodes -A -o json", paths[0])
+	if !d.info.Listed["Pod"] && len(d.controllers()) == 0 {
+		return nil, fmt.Errorf("%s: no pods in it; save them with %s", paths[0], saveCommand)
 	}
 	return d, nil
 }
 
 func (d *Dump) add(object runtime.Object) {
+	d.keep(object)
 	switch object := object.(type) {
 	case *corev1.Pod:
 		pod := trim.Pod(object)
@@ -110,9 +116,6 @@ func (d *Dump) add(object runtime.Object) {
 		}
 	case *batchv1.Job:
 		d.jobs[string(object.UID)] = trim.Job(object)
-	case *appsv1.StatefulSet:
-		object.Spec.Template = corev1.PodTemplateSpec{}
-		d.statefulSets[string(object.UID)] = object
 	case *corev1.PersistentVolumeClaim:
 		d.claims[named(object.Namespace, object.Name)] = trim.Claim(object)
 	case *policyv1.PodDisruptionBudget:
@@ -194,7 +197,7 @@ func (d *Dump) Related(_ context.Context, pod *model.Pod) model.Related {
 	related := model.Related{BudgetsKnown: d.info.Listed["PodDisruptionBudget"], Budgets: model.Selecting(d.allBudgets(), pod)}
 	if pod.Owner.UID != "" {
 		related.Job = d.jobs[pod.Owner.UID]
-		if set := d.statefulSets[pod.Owner.UID]; set != nil {
+		if set, ok := d.objects[target.KindStatefulSet][named(pod.Namespace, pod.Owner.Name)].(*appsv1.StatefulSet); ok && string(set.UID) == pod.Owner.UID {
 			trim.StatefulSet(set, pod, &related, func() ([]*model.Pod, bool) {
 				return d.controlledBy(pod), !d.info.Now.IsZero() && d.info.Selector == "" // only a snapshot has them all
 			})

@@ -36,6 +36,8 @@ func (d *Dump) Feed(scope feed.Scope, store *board.Store, state board.State) (*f
 		store.SetBudgets(d.allBudgets())
 	}
 	store.SetClaims(slices.Collect(maps.Values(d.claims)))
+	store.Workloads().Select(selector)
+	d.supplyWorkloads(store, scope)
 	// unselected has an entry for each namespace that has pods.
 	unselected := map[string][]*model.Pod{}
 	for _, pod := range d.pods {
@@ -84,6 +86,13 @@ func (d *Dump) status(scope feed.Scope) board.Status {
 	if !d.info.Listed["Event"] {
 		status.Unseen = append(status.Unseen, "events")
 		status.Notices = append(status.Notices, "the dump has no events, so volume, sandbox and probe faults cannot be judged, and times are estimates")
+	}
+	if !d.info.Listed["Pod"] {
+		status.Unseen = append(status.Unseen, "pods")
+		status.Notices = append(status.Notices, "the dump has no pods, so only what its workloads report can be judged")
+	}
+	if notice := d.workloadsNotice(); notice != "" {
+		status.Unseen, status.Notices = append(status.Unseen, "workloads"), append(status.Notices, notice)
 	}
 	if d.info.Selector != "" {
 		status.Notices = append(status.Notices, "the snapshot has only the pods that match "+d.info.Selector+", so it cannot show that a workload is down")

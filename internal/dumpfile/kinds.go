@@ -4,30 +4,37 @@ import (
 	"encoding/json"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/unstick-k8s/unstick/internal/evidence"
 )
 
 const eventsGroup = eventsv1.GroupName
 
-// usedKinds has, by kind, the version that Read yields and a Writer writes.
-var usedKinds = map[string]struct {
+// usedKind is the version of a kind that Read yields and a Writer writes.
+type usedKind struct {
 	version schema.GroupVersion
 	empty   func() runtime.Object
-}{
-	"Pod":                   {corev1.SchemeGroupVersion, func() runtime.Object { return &corev1.Pod{} }},
-	"Node":                  {corev1.SchemeGroupVersion, func() runtime.Object { return &corev1.Node{} }},
-	"Event":                 {corev1.SchemeGroupVersion, func() runtime.Object { return &corev1.Event{} }},
-	"PersistentVolumeClaim": {corev1.SchemeGroupVersion, func() runtime.Object { return &corev1.PersistentVolumeClaim{} }},
-	"Job":                   {batchv1.SchemeGroupVersion, func() runtime.Object { return &batchv1.Job{} }},
-	"StatefulSet":           {appsv1.SchemeGroupVersion, func() runtime.Object { return &appsv1.StatefulSet{} }},
-	"PodDisruptionBudget":   {policyv1.SchemeGroupVersion, func() runtime.Object { return &policyv1.PodDisruptionBudget{} }},
 }
+
+// usedKinds is all that can be evidence, and disruption budgets.
+var usedKinds = func() map[string]usedKind {
+	kinds := map[string]usedKind{
+		"PodDisruptionBudget": {policyv1.SchemeGroupVersion, func() runtime.Object { return &policyv1.PodDisruptionBudget{} }},
+	}
+	for name, kind := range evidence.Kinds {
+		kinds[name] = usedKind{schema.GroupVersion{Group: kind.Group, Version: "v1"}, func() runtime.Object { return kind.New() }}
+	}
+	return kinds
+}()
+
+// essentialKinds are those that diagnoses and guards rest on. A damaged object of any other only makes its kind unknown.
+var essentialKinds = []string{"Pod", "Node", "Event", "PersistentVolumeClaim", "Job", "PodDisruptionBudget"}
 
 type typeMeta struct {
 	APIVersion string `json:"apiVersion"`
@@ -61,7 +68,16 @@ func decode(t typeMeta, raw []byte) (runtime.Object, error) {
 	if t.group() == eventsGroup {
 		object = &eventsv1.Event{}
 	}
-	if err := json.Unmarshal(raw, object); err != nil {
+	if evidence.Kinds[t.Kind].NamesOnly {
+		var named struct {
+			Metadata struct{ Namespace, Name string }
+		}
+		if err := json.Unmarshal(raw, &named); err != nil {
+			return nil, err
+		}
+		object.(metav1.Object).SetNamespace(named.Metadata.Namespace)
+		object.(metav1.Object).SetName(named.Metadata.Name)
+	} else if err := json.Unmarshal(raw, object); err != nil {
 		return nil, err
 	}
 	switch typed := object.(type) {

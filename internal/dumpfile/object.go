@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -93,6 +94,10 @@ func (f *file) accept(e envelope) error {
 	}
 	f.recognized = true
 	object, err := decode(e.typeMeta, e.raw)
+	if unnamed := e.Metadata == nil || e.Metadata.Name == ""; (err != nil || unnamed) && !slices.Contains(essentialKinds, e.Kind) {
+		f.info.Damaged = append(f.info.Damaged, e.Kind)
+		return nil
+	}
 	if err != nil {
 		return e.at.wrap(fmt.Errorf("%s: %w", e, explainDecoding(err, e.raw)))
 	}

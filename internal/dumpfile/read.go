@@ -30,6 +30,8 @@ type Info struct {
 	Namespaces []string
 	// Listed holds the kinds, such as "Node", that were seen or are known to have been listed.
 	Listed map[string]bool
+	// Damaged has the kind of each object that could not be read, and was passed over.
+	Damaged []string
 }
 
 // Read streams every object of a kind that unstick uses to visit, in file order. A path is a file,

@@ -1,0 +1,109 @@
+package dump
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/unstick-k8s/unstick/internal/evidence"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+// keep holds on to an object that can be evidence. Pods and their events are many, and kept in a smaller form.
+func (d *Dump) keep(added runtime.Object) {
+	kind := reflect.TypeOf(added).Elem().Name()
+	object, ok := added.(evidence.Object)
+	if event, isEvent := added.(*corev1.Event); !ok || kind == target.KindPod || (isEvent && event.InvolvedObject.Kind == target.KindPod) {
+		return
+	}
+	if object.SetManagedFields(nil); d.objects[kind] == nil {
+		d.objects[kind] = map[model.Ref]evidence.Object{}
+	}
+	if node, isNode := added.(*corev1.Node); isNode {
+		node.Status.Images = nil
+	}
+	d.objects[kind][named(object.GetNamespace(), object.GetName())] = object
+}
+
+// Evidence answers from the files. What they lack is unknown, never missing.
+func (d *Dump) Evidence(_ context.Context, q evidence.Query) (answer evidence.Answer, err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if q.Container != "" {
+		return answer, evidence.ErrUnavailable
+	}
+	if !d.info.Listed[q.Kind] || slices.Contains(d.info.Damaged, q.Kind) {
+		return answer, fmt.Errorf("the dump has no %s", q)
+	}
+	byLabels, labelErr := labels.Parse(q.Labels)
+	byFields, fieldErr := fields.ParseSelector(q.Fields)
+	if err := errors.Join(labelErr, fieldErr); err != nil {
+		return answer, err
+	}
+	wanted := func(ref model.Ref, set map[string]string, more fields.Set) bool {
+		return (q.Namespace == "" || ref.Namespace == q.Namespace) && (q.Name == "" || ref.Name == q.Name) &&
+			byLabels.Matches(labels.Set(set)) && byFields.Matches(more)
+	}
+	if q.Kind == target.KindPod {
+		return d.podEvidence(q, wanted)
+	}
+	for _, ref := range candidates(d.objects[q.Kind], q) {
+		if object := d.objects[q.Kind][ref]; object != nil && wanted(ref, object.GetLabels(), fieldsOf(object)) {
+			answer.Objects = append(answer.Objects, object)
+		}
+	}
+	return answer, nil
+}
+
+// candidates lists the keys that the query may want, in order.
+func candidates[T any](all map[model.Ref]T, q evidence.Query) (refs []model.Ref) {
+	if q.Name != "" {
+		return []model.Ref{named(q.Namespace, q.Name)}
+	}
+	for ref := range all {
+		if q.Namespace == "" || ref.Namespace == q.Namespace {
+			refs = append(refs, ref)
+		}
+	}
+	slices.SortFunc(refs, func(a, b model.Ref) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	})
+	return refs
+}
+
+func fieldsOf(object evidence.Object) fields.Set {
+	if event, ok := object.(*corev1.Event); ok {
+		about := event.InvolvedObject
+		return fields.Set{"involvedObject.kind": about.Kind, "involvedObject.name": about.Name, "involvedObject.uid": string(about.UID)}
+	}
+	return nil
+}
+
+func (d *Dump) podEvidence(q evidence.Query, wanted func(model.Ref, map[string]string, fields.Set) bool) (answer evidence.Answer, err error) {
+	for _, ref := range candidates(d.pods, q) {
+		pod, found := d.pods[ref]
+		if !found || !wanted(ref, pod.Labels, fields.Set{"spec.nodeName": pod.Node}) {
+			continue
+		}
+		object := &corev1.Pod{}
+		text, err := pod.manifest()
+		if err == nil {
+			err = json.Unmarshal(text, object)
+		}
+		if err != nil {
+			return evidence.Answer{}, err
+		}
+		answer.Objects = append(answer.Objects, object)
+	}
+	return answer, nil
+}

@@ -1,0 +1,69 @@
+package dump
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/unstick-k8s/unstick/internal/evidence"
+	"github.com/unstick-k8s/unstick/internal/feed"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/model/board"
+)
+
+var controllerKinds = []string{
+	target.KindDeployment, target.KindStatefulSet, target.KindDaemonSet, target.KindJob, target.KindReplicaSet, target.KindReplicationController,
+}
+
+func (d *Dump) controllers() (all []evidence.Object) {
+	for _, kind := range controllerKinds {
+		all = slices.AppendSeq(all, maps.Values(d.objects[kind]))
+	}
+	return all
+}
+
+// supplyWorkloads gives the store the controllers in scope, and their events.
+func (d *Dump) supplyWorkloads(store *board.Store, scope feed.Scope) {
+	for _, controller := range d.controllers() {
+		if scope.Has(controller.GetNamespace()) {
+			feed.SetController(store, controller, false)
+		}
+	}
+	for _, event := range d.objects["Event"] {
+		if scope.Has(event.GetNamespace()) {
+			feed.SetEvent(store, event.(*corev1.Event), false)
+		}
+	}
+}
+
+// workloadsNotice is empty unless the dump is known to lack some controllers. A list that kubectl
+// made of several kinds does not say which were asked for, so there only a pod's owner or an event can show that.
+func (d *Dump) workloadsNotice() string {
+	expected := map[string]bool{}
+	for _, pod := range d.pods {
+		expected[pod.Workload().Kind] = true
+	}
+	for _, event := range d.objects["Event"] {
+		if event := event.(*corev1.Event); event.Reason == "FailedCreate" {
+			expected[event.InvolvedObject.Kind] = true
+		}
+	}
+	// Either of these two tells of the other's pods.
+	replicaSets := d.info.Listed[target.KindDeployment] || d.info.Listed[target.KindReplicaSet]
+	var absent []string
+	for _, kind := range controllerKinds {
+		listed := d.info.Listed[kind] || (replicaSets && (kind == target.KindDeployment || kind == target.KindReplicaSet))
+		if slices.Contains(d.info.Damaged, kind) || (!listed && (expected[kind] || !d.info.Now.IsZero())) {
+			absent = append(absent, kind+"s")
+		}
+	}
+	switch {
+	case !slices.ContainsFunc(controllerKinds, func(kind string) bool { return d.info.Listed[kind] }):
+		return feed.NoWorkloads + ": the dump has none; save them with " + saveCommand
+	case len(absent) > 0:
+		return feed.NoWorkloads + ": the dump lacks " + strings.Join(absent, ", ")
+	}
+	return ""
+}

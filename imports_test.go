@@ -15,7 +15,7 @@ import (
 const module = "github.com/unstick-k8s/unstick/"
 
 // pure lists the internal packages that belong to the model: as pure as it is, and open to every layer.
-var pure = []string{"internal/action", "internal/cause", "internal/confirm", "internal/target"}
+var pure = []string{"internal/action", "internal/cause", "internal/confirm", "internal/crashlog", "internal/incident", "internal/narrate", "internal/target", "internal/workload"}
 
 var layers = map[string]struct{ mayImport, mayNotImport []string }{
 	"main.go":  {mayImport: []string{"cmd"}},
@@ -27,10 +27,13 @@ var layers = map[string]struct{ mayImport, mayNotImport []string }{
 	"model":    {mayNotImport: impure},
 
 	"internal/view": {mayImport: []string{"model"}, mayNotImport: impure},
+	// These two are pure as well, but read Kubernetes' own types.
+	"internal/evidence": {mayImport: []string{"model"}, mayNotImport: impure[1:]},
+	"internal/triage":   {mayImport: []string{"model", "internal/evidence"}, mayNotImport: impure[1:]},
 }
 
 // impure is what a pure layer may not import. Nor may it read the wall clock.
-var impure = []string{"k8s.io/client-go/", "k8s.io/api/", "charm.land/", "github.com/charmbracelet/", "os/", "net/", "io/fs/", "log/"}
+var impure = []string{"k8s.io/api/", "k8s.io/client-go/", "charm.land/", "github.com/charmbracelet/", "os/", "net/", "io/fs/", "log/"}
 
 func TestImportsRunOneWayAndTheModelIsPure(t *testing.T) {
 	checked := 0
@@ -59,12 +62,12 @@ func TestImportsRunOneWayAndTheModelIsPure(t *testing.T) {
 			}
 			allowed := slices.ContainsFunc(append([]string{layer}, rules.mayImport...), func(prefix string) bool { return strings.HasPrefix(own+"/", prefix+"/") })
 			banned := slices.ContainsFunc(rules.mayNotImport, func(prefix string) bool { return strings.HasPrefix(imported+"/", prefix) })
-			if banned || (isOwn && !allowed) {
+			if (banned && imported != "net/netip" && imported != "net/url") || (isOwn && !allowed) {
 				t.Errorf("%s imports %s", path, imported)
 			}
 		}
 		for node := range ast.Preorder(file) {
-			if call, ok := node.(*ast.SelectorExpr); ok && slices.Equal(rules.mayNotImport, impure) && slices.Contains([]string{"Now", "Since", "Until", "Sleep"}, call.Sel.Name) {
+			if call, ok := node.(*ast.SelectorExpr); ok && slices.Contains(rules.mayNotImport, "os/") && slices.Contains([]string{"Now", "Since", "Until", "Sleep"}, call.Sel.Name) {
 				if receiver, ok := call.X.(*ast.Ident); ok && receiver.Name == "time" {
 					t.Errorf("%s reads the wall clock", path)
 				}

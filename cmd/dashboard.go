@@ -68,7 +68,7 @@ func (a *app) dashboard(ctx context.Context, theme string, ascii bool) error {
 		return err
 	}
 	defer stray.restore()
-	opened, err := a.open(ctx, func(options *session.Options) { options.Notices = stored.Warnings }) // the screen covers stderr
+	opened, err := a.open(ctx, func(options *session.Options) { options.Notices, options.Depth = stored.Warnings, session.Incidents }) // the screen covers stderr
 	if err != nil {
 		return err
 	}
@@ -84,6 +84,7 @@ func (a *app) switchTo(ctx context.Context, kubeContext string, namespaces []str
 		return nil, err
 	}
 	options.Unattended, options.Scope.Namespaces, options.Scope.OwnIfForbidden = true, namespaces, true
+	options.Depth = session.Incidents
 	opened, err := session.Open(ctx, options)
 	if err != nil {
 		return nil, err

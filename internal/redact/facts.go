@@ -3,6 +3,7 @@ package redact
 import (
 	"regexp"
 
+	"github.com/unstick-k8s/unstick/internal/incident"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 )
@@ -20,6 +21,7 @@ func PodWithoutNote(original *model.Pod) *model.Pod {
 func Board(original *board.Board) *board.Board {
 	shared := *original
 	shared.Status, shared.Items, shared.Departed = Copy(original.Status), Copy(original.Items), Copy(original.Departed)
+	shared.Uncreated, shared.Triage = Copy(original.Uncreated), Copy(original.Triage)
 	return &shared
 }
 
@@ -40,6 +42,10 @@ func dropContainerOutput(value any) {
 		}
 	case *model.Finding:
 		value.Message, value.Evidence = Diagnosis(value.Message), nil
+	case *incident.Field:
+		if value.Private {
+			value.Old, value.New = "", ""
+		}
 	case *model.Related:
 		value.LastLog = ""
 	}

@@ -10,6 +10,7 @@ import (
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
+	"github.com/unstick-k8s/unstick/internal/narrate"
 	"github.com/unstick-k8s/unstick/model/board"
 )
 
@@ -39,15 +40,18 @@ func (s *Session) publishLoop(ctx context.Context) {
 
 // publish makes a new board only if something on it has changed.
 func (s *Session) publish() {
+	s.publishing.Lock()
+	defer s.publishing.Unlock()
 	feedBoard, status := s.feed.Board(s.Now())
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	status = s.decorateStatus(status)
-	if s.latest != nil && feedBoard == s.feedBoard && s.enforcer.Settings == s.shownSettings && sameStatus(s.latest.Status, status) {
+	status.Notices = append(status.Notices, narrate.DownWithoutRows(feedBoard)...)
+	if s.latest != nil && feedBoard == s.feedBoard && s.latest.Triage == s.report && s.enforcer.Settings == s.shownSettings && sameStatus(s.latest.Status, status) {
 		return
 	}
 	next := *feedBoard
-	next.Status, s.feedBoard, s.latest = status, feedBoard, &next
+	next.Status, next.Triage, s.feedBoard, s.latest = status, s.report, feedBoard, &next
 	if s.shownSettings = s.enforcer.Settings; status.Enforced {
 		next.Items = s.withEnforcerHolds(&next)
 	}

@@ -32,7 +32,7 @@ func (s *Session) Memory(uid string) diagnose.Memory {
 }
 
 func (s *Session) assess(facts model.Facts, related model.Related) board.Assessment {
-	return s.judge().Assess(facts, related, s.Memory(facts.Pod.UID), s.Now())
+	return s.judge().Assess(facts, s.withBoardsWorkload(facts.Pod, related), s.Memory(facts.Pod.UID), s.Now())
 }
 
 func (s *Session) blocked() *plan.Refusal {
@@ -63,7 +63,7 @@ func (s *Session) Inspect(ctx context.Context, pod model.Ref) (board.Inspection,
 	if err != nil {
 		return board.Inspection{}, err
 	}
-	related := s.reader.Related(ctx, facts.Pod)
+	related := s.withBoardsWorkload(facts.Pod, s.reader.Related(ctx, facts.Pod))
 	assessment := s.assess(facts, related)
 	if finding := assessment.Finding; finding != nil {
 		if finding.Reason == model.CrashLoop {
@@ -77,17 +77,38 @@ func (s *Session) Inspect(ctx context.Context, pod model.Ref) (board.Inspection,
 		}
 	}
 	if assessment.Item != nil {
-		assessment.Item.Related, assessment.Item.Outage = related, s.inOutage(facts.Pod.UID)
+		assessment.Item.Related, assessment.Item.Outage = related, s.inOutage(facts.Pod, related)
 		assessment.Item.Held = cmp.Or(assessment.Item.Held, s.enforcerHold(assessment.Item))
 	}
 	return board.Inspection{Facts: facts, Related: related, Assessment: assessment}, nil
 }
 
-// inOutage asks the board whether the pod's workload has no ready replica, which one pod cannot tell.
-func (s *Session) inOutage(uid string) bool {
+// onBoard is nil unless the latest board lists the pod.
+func (s *Session) onBoard(uid string) *board.Item {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.latest != nil && slices.ContainsFunc(s.latest.Items, func(item *board.Item) bool { return item.Outage && item.Pod.UID == uid })
+	if s.latest == nil {
+		return nil
+	}
+	if i := slices.IndexFunc(s.latest.Items, func(item *board.Item) bool { return item.Pod.UID == uid }); i >= 0 {
+		return s.latest.Items[i]
+	}
+	return nil
+}
+
+// withBoardsWorkload prefers the board's state of the workload, which draws on its other pods and its past.
+func (s *Session) withBoardsWorkload(pod *model.Pod, related model.Related) model.Related {
+	if item := s.onBoard(pod.UID); item != nil {
+		related.Workload = item.Related.Workload
+	}
+	return related
+}
+
+func (s *Session) inOutage(pod *model.Pod, related model.Related) bool {
+	if item := s.onBoard(pod.UID); item != nil {
+		return item.Outage
+	}
+	return related.Workload != nil && related.Workload.NoneReady()
 }
 
 // Manifest is the pod as YAML.

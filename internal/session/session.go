@@ -18,8 +18,10 @@ import (
 	"github.com/unstick-k8s/unstick/internal/coordination"
 	"github.com/unstick-k8s/unstick/internal/demo"
 	"github.com/unstick-k8s/unstick/internal/dump"
+	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/internal/feed"
 	"github.com/unstick-k8s/unstick/internal/hub"
+	"github.com/unstick-k8s/unstick/internal/incident"
 	"github.com/unstick-k8s/unstick/internal/journal"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
@@ -50,6 +52,7 @@ type Options struct {
 	// ListEarly is board.Judge's.
 	ListEarly bool
 
+	Depth Depth
 	// Notices are shown with the status.
 	Notices []string
 
@@ -67,6 +70,7 @@ type Options struct {
 
 type reader interface {
 	act.Reader
+	evidence.Source
 	Denied(ctx context.Context, namespace string) []plan.Permission
 	ExplainClaims(context.Context, *model.Finding, []model.Claim) error
 	Namespaces(context.Context) ([]string, error)
@@ -83,6 +87,9 @@ type Session struct {
 	feed   *feed.Feed
 	cancel context.CancelFunc
 
+	// publishing keeps an older board from overtaking a newer one.
+	publishing sync.Mutex
+
 	mu     sync.Mutex
 	policy policyState
 	// enforcer is what was last found, whichever policy it runs.
@@ -92,6 +99,9 @@ type Session struct {
 	ledger        brakes.Ledger
 	// latest is the published board: feedBoard, with the session's status and the enforcer's holds added.
 	latest, feedBoard *board.Board
+	// report is the newest triage, made from reportedBoard.
+	report        *incident.Report
+	reportedBoard *board.Board
 	// published is closed, and replaced, when latest changes.
 	published chan struct{}
 }
@@ -122,6 +132,9 @@ func Open(ctx context.Context, options Options) (*Session, error) {
 		s.publish()
 		go s.publishLoop(runCtx)
 		go s.followPolicy(runCtx)
+		if options.Depth != BoardOnly {
+			go s.triageLoop(runCtx)
+		}
 	}
 	return s, nil
 }

@@ -1,0 +1,63 @@
+package narrate
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+// mostFields is how many differences one line names.
+const mostFields = 4
+
+// Changed says what the workload's newest revision changed, that nothing has, or that this cannot be seen.
+// It is empty for a kind without revisions, and while they are being read.
+func Changed(detail *incident.Detail, now time.Time) string {
+	change := detail.Change
+	switch {
+	case detail.RevisionsUnseen:
+		return "cannot see its revisions"
+	case change == nil:
+		return ""
+	case change.From == 0:
+		return fmt.Sprintf("no change since revision %d, the earliest on record, %s ago", change.Revision, model.Age(now.Sub(change.At)))
+	case !change.Involved && now.Sub(change.At) > time.Hour:
+		return fmt.Sprintf("no change since revision %d, %s ago", change.Revision, model.Age(now.Sub(change.At)))
+	}
+	differences := make([]string, len(change.Fields))
+	for i, field := range change.Fields {
+		differences[i] = Difference(field)
+	}
+	text := fmt.Sprintf("%s ago, revision %d → %d: %s", model.Age(now.Sub(change.At)), change.From, change.Revision,
+		cmp.Or(few(differences, mostFields), "no difference can be seen"))
+	if change.Cause != "" {
+		text += ` ("` + model.Bound(change.Cause, 200) + `")`
+	}
+	return text
+}
+
+var (
+	containerPath = regexp.MustCompile(`^spec\.(?:initC|c)ontainers\[([^\]]*)\]\.`)
+	variablePath  = regexp.MustCompile(`env\[([^\]]*)\](?:\.value$)?`)
+)
+
+// Difference is as in "app's image cart:1.8 → cart:1.9". A private field that has been redacted is only named.
+func Difference(field incident.Field) string {
+	name := strings.TrimPrefix(containerPath.ReplaceAllString(field.Path, "$1's "), "spec.")
+	name = variablePath.ReplaceAllString(name, "env $1")
+	const longest = 80
+	old, updated := model.Bound(field.Old, longest), model.Bound(field.New, longest)
+	switch {
+	case field.Old == "" && field.New == "", field.Private && max(len(field.Old), len(field.New)) > longest:
+		return name + " changed"
+	case field.Old == "":
+		return name + " set to " + updated
+	case field.New == "":
+		return name + " removed"
+	}
+	return name + " " + old + " → " + updated
+}

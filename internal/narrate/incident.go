@@ -1,0 +1,82 @@
+package narrate
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+// Root is a root cause in one line, with the decisive line of its log.
+func Root(root *incident.Root) string {
+	text := root.Summary
+	if root.Quote != "" {
+		text += ": " + root.Quote
+	}
+	if !root.Certain && root.Code != incident.Unknown {
+		text = "likely: " + text
+	}
+	return text
+}
+
+// Harm says whom an incident hurts, as in "postgres is down, and 4 workloads wait on it".
+func Harm(of *incident.Incident) string {
+	var down, others []string
+	for _, state := range of.Workloads[:len(of.Workloads)-of.Waiting] {
+		if state.NoneReady() {
+			down = append(down, state.Name)
+		} else {
+			others = append(others, strings.TrimSpace(state.Name+" "+Ready(&state)))
+		}
+	}
+	var parts []string
+	if len(down) > 0 {
+		parts = append(parts, few(down, 3)+agree(len(down), " is down", " are down"))
+	}
+	if len(others) > 0 {
+		parts = append(parts, few(others, 3)+agree(len(others), " is affected", " are affected"))
+	}
+	if of.Waiting > 0 {
+		parts = append(parts, "and "+model.Plural(of.Waiting, "workload")+agree(of.Waiting, " waits on it", " wait on it"))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func agree(count int, singular, plural string) string {
+	if count == 1 {
+		return singular
+	}
+	return plural
+}
+
+// aboutIncident is what a pane adds about the root cause, and about the fix. Both are empty while no root is known.
+func aboutIncident(member *incident.Membership) (root, fix lines) {
+	if member == nil || (member.Incident.Code == incident.Unknown && member.Via == "") {
+		return nil, nil
+	}
+	whole := member.Incident
+	text := Root(&whole.Root)
+	if member.Via != "" {
+		text = fmt.Sprintf("it waits on Service %s, which is down: %s", member.Via, text)
+	}
+	root.say("ROOT", fmt.Sprintf("%s (#%d)", text, whole.Rank), model.Caution)
+	fix.say("FIX", whole.Fix.Summary, model.Plain)
+	fix.say("RUN", whole.Fix.Command, model.Command)
+	return root, fix
+}
+
+// evidenceOf is the section that shows what an incident's root rests on.
+func evidenceOf(whole *incident.Incident) model.Section {
+	var all lines
+	for _, text := range whole.Evidence {
+		all.say("", text, model.Plain)
+	}
+	for i, cells := range whole.Table {
+		all = append(all, model.Line{Cells: cells})
+		if i == 0 {
+			all[len(all)-1].Tone = model.Muted
+		}
+	}
+	return model.Section{Title: "Evidence", Lines: all}
+}

@@ -1,0 +1,54 @@
+package narrate
+
+import (
+	"slices"
+	"time"
+
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/workload"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
+	"github.com/unstick-k8s/unstick/model/describe"
+)
+
+// Pod is describe.Summary, with what the board knows across objects.
+func Pod(item *board.Item, from *board.Board, now time.Time) model.Section {
+	return withWorkload(describe.Summary(item, from.Status, now), item, from, now)
+}
+
+// PodDetails is describe.Details, likewise, with the evidence for its incident.
+func PodDetails(in board.Inspection, from *board.Board, now time.Time) []model.Section {
+	sections := describe.Details(in, from.Status, now)
+	if in.Item == nil {
+		return sections
+	}
+	sections[0] = withWorkload(sections[0], in.Item, from, now)
+	return slices.Insert(sections, 1, evidenceFor(from.Triage.OfPod(in.Item.Pod.UID))...)
+}
+
+func evidenceFor(member *incident.Membership) []model.Section {
+	if member == nil || len(member.Incident.Evidence)+len(member.Incident.Table) == 0 {
+		return nil
+	}
+	return []model.Section{evidenceOf(member.Incident)}
+}
+
+func withWorkload(section model.Section, item *board.Item, from *board.Board, now time.Time) model.Section {
+	var state workload.State
+	if item.Related.Workload != nil {
+		state = *item.Related.Workload
+	}
+	about := aboutWorkload(state, from.Triage.Detail(incident.WorkloadOf(item.Pod, item.Related)), now)
+	return withTriage(section, about, from.Triage.OfPod(item.Pod.UID))
+}
+
+// withTriage follows WHY with the root cause, the workload's lines and the fix, which replaces the symptom's advice.
+func withTriage(section model.Section, about lines, member *incident.Membership) model.Section {
+	root, fix := aboutIncident(member)
+	kept := slices.DeleteFunc(slices.Clone(section.Lines), func(line model.Line) bool {
+		return (len(fix) > 0 && line.Label == "NEXT") || (len(fix) > 1 && (line.Label == "RUN" || line.Label == "LIVE"))
+	})
+	why := slices.IndexFunc(kept, func(line model.Line) bool { return line.Label == "WHY" })
+	section.Lines = slices.Insert(kept, why+1, slices.Concat(root, about, fix)...)
+	return section
+}

@@ -1,0 +1,139 @@
+package narrate
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/workload"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
+)
+
+// Refused is the words for a workload that cannot create its pods.
+type Refused struct {
+	// Subject is the thing to fix, and Headline the cause in a few words.
+	Subject, Headline string
+	Why, Next         string
+	// look is the kubectl arguments that show more.
+	look []string
+}
+
+// Refusal explains the row, with what the report knows of it.
+func Refusal(row *workload.Uncreated, report *incident.Report, now time.Time) Refused {
+	denial := workload.Parse(row.Message)
+	words := denialWords(denial)
+	if words.look == nil {
+		words.look = []string{"describe", strings.ToLower(row.Kind) + "/" + row.Name}
+	}
+	words.Subject = cmp.Or(denial.Name, row.Kind+"/"+row.Name)
+	if denial.Claim != "" {
+		words.Why = "its claim " + denial.Claim + " is refused: " + words.Why
+	}
+	if cleared := report.Detail(row.ID).Cleared; cleared != "" {
+		words.Headline, words.Why = "backing off", cleared+", and the controller is backing off"
+		if !row.LastTry.IsZero() {
+			words.Why += " since its last try " + model.Age(now.Sub(row.LastTry)) + " ago"
+		}
+		words.Next = "wait for its next try, which can take 17 minutes; any change to the controller, such as an annotation, brings that forward"
+	}
+	return words
+}
+
+func denialWords(denial workload.Denial) Refused {
+	name, detail := denial.Name, model.Bound(denial.Detail, 1000)
+	switch {
+	case denial.Cause == workload.Quota && len(denial.Exceeded) > 0:
+		usages := make([]string, len(denial.Exceeded))
+		for i, usage := range denial.Exceeded {
+			usages[i] = fmt.Sprintf("%s %s, with %s of %s used", usage.Requested, usage.Resource, usage.Used, usage.Hard)
+		}
+		first := denial.Exceeded[0]
+		return Refused{
+			Headline: fmt.Sprintf("quota %s allows %s %s", name, first.Hard, first.Resource),
+			Why:      "quota " + name + " has no room for " + strings.Join(usages, "; "),
+			Next:     "raise the quota, free some of it, or ask for less", look: []string{"describe", "resourcequota/" + name},
+		}
+	case denial.Cause == workload.Quota:
+		quota := strings.TrimSpace("quota " + name)
+		return Refused{
+			Headline: "refused by " + quota, Why: quota + " refuses it: " + detail,
+			Next: "set what the quota asks for in the template, or give the namespace a LimitRange with defaults", look: []string{"describe", "resourcequotas"},
+		}
+	case denial.Cause == workload.ServiceAccount:
+		return Refused{
+			Headline: "no ServiceAccount " + name, Why: "ServiceAccount " + name + " does not exist in this namespace",
+			Next: "create the ServiceAccount, or correct serviceAccountName", look: []string{"get", "serviceaccounts"},
+		}
+	case denial.Cause == workload.PodSecurity && name == "":
+		return Refused{
+			Headline: "no security constraint allows it", Why: "no security constraint of its ServiceAccount allows it: " + detail,
+			Next: "change its securityContext to fit, or grant its ServiceAccount a constraint that allows it",
+		}
+	case denial.Cause == workload.PodSecurity:
+		return Refused{
+			Headline: "violates Pod Security " + strings.TrimSuffix(name, ":latest"), Why: "it violates Pod Security level " + name + ": " + detail,
+			Next: "set those fields in the template, or lower the namespace's pod-security.kubernetes.io/enforce label",
+		}
+	case denial.Cause == workload.LimitRange:
+		return Refused{
+			Headline: "outside a LimitRange", Why: "a LimitRange refuses it: " + detail,
+			Next: "bring its requests and limits within the range, or widen that", look: []string{"describe", "limitranges"},
+		}
+	case denial.Cause == workload.Webhook && denial.Unreachable:
+		return Refused{
+			Headline: "webhook " + name + " is down", Why: "webhook " + name + " must answer, and does not: " + detail,
+			Next: "repair the webhook's Service, or remove its configuration if it is gone for good",
+			look: []string{"get", "validatingwebhookconfigurations,mutatingwebhookconfigurations"},
+		}
+	case denial.Cause == workload.Webhook:
+		return Refused{Headline: "denied by webhook " + name, Why: "webhook " + name + " denies it: " + detail, Next: "change the template as the webhook asks"}
+	}
+	return Refused{Headline: "pods are refused", Why: "the API server refuses it: " + detail, Next: "correct what the message names"}
+}
+
+// Uncreated explains a workload that cannot create its pods in labelled lines, the most needed first.
+func Uncreated(row *workload.Uncreated, from *board.Board, now time.Time) model.Section {
+	words := Refusal(row, from.Triage, now)
+	var all lines
+	all.say("WHY", "it cannot create its pods: "+words.Why, model.Plain)
+	all.say("NEXT", words.Next, model.Plain)
+	if from.Status.State != board.Demo {
+		all.say("RUN", Kubectl(from.Status, row.Namespace, words.look...), model.Command)
+	}
+	all.say("POLICY", "no policy acts on a workload", model.Muted)
+	about := aboutWorkload(row.State, from.Triage.Detail(row.ID), now)
+	return withTriage(model.Section{Title: row.ID.String(), Lines: all}, about, from.Triage.OfWorkload(row.ID))
+}
+
+// UncreatedDetails is Uncreated, with how long it has lasted and the server's own words.
+func UncreatedDetails(row *workload.Uncreated, from *board.Board, now time.Time) model.Section {
+	section := Uncreated(row, from, now)
+	var all lines
+	all.say("STUCK", fmt.Sprintf("%s/%s for %s", workload.NotCreated, row.Cause, model.Age(now.Sub(row.Since))), model.Caution)
+	all = append(all, section.Lines...)
+	if from.Triage.Detail(row.ID).Cleared == "" {
+		all.say("SAYS", row.Message, model.Plain)
+	}
+	section.Lines = all
+	return section
+}
+
+// Kubectl writes a command to paste. No word may begin with cluster text, which could pass for an option.
+// A dump's context is not known, so its commands name none.
+func Kubectl(status board.Status, namespace string, words ...string) string {
+	line := []string{"kubectl"}
+	if status.Source != "" && status.State != board.File && status.State != board.Demo {
+		line = append(line, "--context="+status.Source)
+	}
+	if namespace != "" {
+		line = append(line, "--namespace="+namespace)
+	}
+	line = append(line, words...)
+	for i, word := range line {
+		line[i] = model.Quote(word)
+	}
+	return strings.Join(line, " ")
+}

@@ -1,0 +1,112 @@
+// Package narrate puts workloads and incidents into words for people, as model/describe does for one pod.
+// What it returns holds text from the cluster: whoever prints it must model.Clean it.
+package narrate
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/workload"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
+)
+
+// Ready is a row's count, such as 2/4. It is empty where the controller cannot be seen.
+func Ready(state *workload.State) string {
+	if state == nil || !state.Counted {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", state.Ready, state.Desired)
+}
+
+// Serving says, during a rollout, which revisions have the ready replicas, as in "revision 1 serves".
+func Serving(state workload.State, detail *incident.Detail) string {
+	if !state.RollingOut || len(detail.Serving) == 0 {
+		return ""
+	}
+	if len(detail.Serving) == 1 {
+		return fmt.Sprintf("revision %d serves", detail.Serving[0].Revision)
+	}
+	parts := make([]string, len(detail.Serving))
+	for i, serving := range detail.Serving {
+		parts[i] = fmt.Sprintf("%d on revision %d", serving.Ready, serving.Revision)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Impact says how much of the workload still serves, and which Services are left with nothing.
+func Impact(state workload.State, detail *incident.Detail) string {
+	var parts []string
+	if state.Counted {
+		parts = append(parts, fmt.Sprintf("%d of %d ready", state.Ready, state.Desired))
+	}
+	if serving := Serving(state, detail); serving != "" {
+		parts = append(parts, serving)
+	}
+	switch services := strings.Join(detail.Services, ", "); len(detail.Services) {
+	case 0:
+	case 1:
+		parts = append(parts, "Service "+services+" has no ready endpoint")
+	default:
+		parts = append(parts, "Services "+services+" have no ready endpoint")
+	}
+	return strings.Join(parts, "; ")
+}
+
+// DownWithoutRows has a notice for each workload that is down, where no row on the board says so.
+func DownWithoutRows(current *board.Board) (notices []string) {
+	if len(current.Down) == 0 {
+		return nil
+	}
+	shown := map[workload.ID]bool{}
+	for _, item := range current.Items {
+		if item.Related.Workload != nil {
+			shown[item.Related.Workload.ID] = true
+		}
+	}
+	for _, row := range current.Uncreated {
+		shown[row.ID] = true
+	}
+	var names []string
+	for _, state := range current.Down {
+		if !shown[state.ID] {
+			names = append(names, state.ID.String())
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return []string{"no ready replica, and no stuck pod to show for it: " + few(names, 5)}
+}
+
+func few(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return strings.Join(names[:most], ", ") + " and " + model.Thousands(len(names)-most) + " more"
+}
+
+// lines builds labelled lines, and leaves out those that have nothing to say.
+type lines []model.Line
+
+func (l *lines) say(label, text string, tone model.Tone) {
+	if text != "" {
+		*l = append(*l, model.Line{Label: label, Text: text, Tone: tone})
+	}
+}
+
+// aboutWorkload is what a pane adds about the workload.
+func aboutWorkload(state workload.State, detail *incident.Detail, now time.Time) (about lines) {
+	changed, tone := Changed(detail, now), model.Muted
+	if detail.Change != nil && detail.Change.Involved {
+		tone = model.Caution
+	}
+	about.say("CHANGED", changed, tone)
+	if tone = model.Plain; state.NoneReady() || len(detail.Services) > 0 {
+		tone = model.Danger
+	}
+	about.say("IMPACT", Impact(state, detail), tone)
+	return about
+}

@@ -1,0 +1,117 @@
+package session
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"time"
+
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
+	"github.com/unstick-k8s/unstick/internal/evidence"
+	"github.com/unstick-k8s/unstick/internal/fetcher"
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/triage"
+	"github.com/unstick-k8s/unstick/model/board"
+)
+
+// Depth is how much a session finds out beyond its board.
+type Depth int
+
+// The depths.
+const (
+	// BoardOnly reads no evidence.
+	BoardOnly Depth = iota
+	// Refusals checks whether the workloads that cannot create pods are still refused.
+	Refusals
+	// Incidents triages everything that is stuck.
+	Incidents
+)
+
+// triagePatience bounds a command's wait for evidence, which a mass outage can make endless.
+const triagePatience = 30 * time.Second
+
+func (s *Session) rules() func(*board.Board, *evidence.Reader, time.Time) *incident.Report {
+	if s.options.Depth == Refusals {
+		return triage.Refusals
+	}
+	return new(triage.Triager).Run
+}
+
+// triageLoop keeps the report current. The board never waits for it.
+func (s *Session) triageLoop(ctx context.Context) {
+	defer utilruntime.HandleCrash()
+	fetched := fetcher.Start(ctx, s.reader, s.client != nil)
+	rules := s.rules()
+	var triaged *board.Board
+	for news := false; ; {
+		s.mu.Lock()
+		latest, from, published := s.latest, s.feedBoard, s.published
+		s.mu.Unlock()
+		began := time.Now()
+		if latest.Status.Current() && from != nil && (news || from != triaged) {
+			reader := evidence.NewReader(fetched.Results())
+			report := rules(latest, reader, s.Now())
+			fetched.Want(reader.Asked)
+			triaged, news = from, false
+			s.setReport(report, from)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-published:
+		case <-fetched.Changed():
+			news = true
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(max(shortestPause, pauseFactor*time.Since(began))):
+		}
+	}
+}
+
+func (s *Session) setReport(report *incident.Report, from *board.Board) {
+	s.mu.Lock()
+	if s.reportedBoard = from; !reflect.DeepEqual(report, s.report) {
+		s.report = report
+	}
+	s.mu.Unlock()
+	s.publish()
+}
+
+// Triaged waits for a whole board whose evidence has been read. After triagePatience it returns the
+// board as it is, whose report says how much is pending.
+func (s *Session) Triaged(ctx context.Context) (*board.Board, error) {
+	current, err := s.Complete(ctx)
+	if err != nil || s.options.Depth == BoardOnly {
+		return current, err
+	}
+	wait, cancel := context.WithTimeout(ctx, triagePatience)
+	defer cancel()
+	for tick := time.Tick(shortestPause / 5); ; {
+		s.mu.Lock()
+		latest, caughtUp := s.latest, s.reportedBoard == s.feedBoard
+		s.mu.Unlock()
+		if latest.Status.Current() {
+			current = latest
+		}
+		if report := current.Triage; report != nil && report.Pending == 0 && (caughtUp || s.covers(report, current)) {
+			return current, nil
+		}
+		select {
+		case <-wait.Done():
+			return current, ctx.Err()
+		case <-tick:
+		}
+	}
+}
+
+// covers reports whether a report of an earlier board has every row of this one, as it will in a busy but steady cluster.
+func (s *Session) covers(report *incident.Report, current *board.Board) bool {
+	for _, row := range current.Uncreated {
+		if report.Details[row.ID] == nil {
+			return false
+		}
+	}
+	return s.options.Depth == Refusals || !slices.ContainsFunc(current.Items, func(item *board.Item) bool { return report.OfPod(item.Pod.UID) == nil })
+}

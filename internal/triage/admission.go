@@ -1,0 +1,3 @@
+package triage
+
+func admission(*Case) *conclusion { return nil }

@@ -1,0 +1,146 @@
+package triage
+
+import (
+	"cmp"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/unstick-k8s/unstick/internal/evidence"
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/workload"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
+)
+
+// scene is what every case of one run shares.
+type scene struct {
+	Board    *board.Board
+	Evidence *evidence.Reader
+	Now      time.Time
+	// all has every case. derived holds what memo has worked out.
+	all     []*Case
+	derived map[any]any
+}
+
+// memo works a value out once in each run, however many cases want it. The key is of a type of the caller's own.
+func memo[T any](s *scene, key any, derive func() T) T {
+	type entry struct {
+		value      T
+		unanswered int
+	}
+	kept, found := s.derived[key].(entry)
+	if found {
+		s.Evidence.Unanswered += kept.unanswered // it is as unfinished for this case as for the first
+		return kept.value
+	}
+	before := s.Evidence.Unanswered
+	value := derive()
+	s.derived[key] = entry{value, s.Evidence.Unanswered - before}
+	return value
+}
+
+// Case is the pods of one workload and revision that have one diagnosis, or a workload whose pods are refused.
+// Evidence is read for its first pod alone.
+type Case struct {
+	*scene
+	// Workload is a CronJob for its Jobs' pods, and of kind Pod for a bare pod.
+	Workload workload.ID
+	State    workload.State
+	// Item is the first of Items. It is nil exactly when Uncreated is set.
+	Item      *board.Item
+	Items     []*board.Item
+	Uncreated *workload.Uncreated
+	Detail    *incident.Detail
+
+	key   caseKey
+	found *conclusion
+}
+
+type caseKey struct {
+	workload            workload.ID
+	revision, container string
+	// node is set where the trouble may be the node's, so that each node's pods are judged by themselves.
+	node      string
+	diagnosis board.GroupKey
+}
+
+// cases lists the refused workloads, and then the pods in the board's own order of harm.
+func (s *scene) cases() []*Case {
+	var all []*Case
+	for _, row := range s.Board.Uncreated {
+		all = append(all, &Case{scene: s, Workload: row.ID, State: row.State, Uncreated: row, key: caseKey{workload: row.ID}})
+	}
+	byKey := map[caseKey]*Case{}
+	for _, item := range s.Board.Sorted() {
+		key := caseKey{incident.WorkloadOf(item.Pod, item.Related), revisionOf(item.Pod), item.Container, nodeAtFault(item), item.Key()}
+		if byKey[key] == nil {
+			byKey[key] = &Case{scene: s, Workload: key.workload, Item: item, key: key}
+			if item.Related.Workload != nil {
+				byKey[key].State = *item.Related.Workload
+			}
+			byKey[key].State.ID = key.workload
+			all = append(all, byKey[key])
+		}
+		byKey[key].Items = append(byKey[key].Items, item)
+	}
+	return all
+}
+
+func nodeAtFault(item *board.Item) string {
+	if item.Reason == model.NodeLost || item.Reason == model.Rejected {
+		return item.Pod.Node
+	}
+	return ""
+}
+
+func revisionOf(pod *model.Pod) string {
+	return cmp.Or(pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey], pod.Labels[appsv1.ControllerRevisionHashLabelKey])
+}
+
+// since is when the case's trouble began.
+func (c *Case) since() (first time.Time) {
+	if c.Uncreated != nil {
+		return c.Uncreated.Since
+	}
+	for _, item := range c.Items {
+		first = model.Earliest(first, item.Since)
+	}
+	return first
+}
+
+// podLabels are those that its pods have, or would have.
+func (c *Case) podLabels() map[string]string {
+	if c.Uncreated != nil {
+		return c.Uncreated.Labels
+	}
+	return c.Item.Pod.Labels
+}
+
+func (c *Case) detail() *incident.Detail {
+	detail := &incident.Detail{Services: c.emptyServices()}
+	if c.Uncreated != nil {
+		detail.Cleared = cleared(c.Uncreated, c.Evidence)
+	}
+	c.addRevisions(detail)
+	return detail
+}
+
+// pod reads the first pod whole. It is nil while that is unread, and when it cannot be read.
+func (c *Case) pod() *corev1.Pod {
+	pod := c.Item.Pod
+	found, _ := evidence.Select[corev1.Pod](c.Evidence, evidence.Query{Namespace: pod.Namespace, Name: pod.Name, Version: pod.UID})
+	if len(found) == 0 || string(found[0].UID) != pod.UID {
+		return nil
+	}
+	return found[0]
+}
+
+// earlierTemplate is that of the revision that the newest is compared with, or nil.
+func (c *Case) earlierTemplate() *corev1.PodTemplateSpec {
+	if all, _ := c.revisions(); baseline(all) != nil {
+		return baseline(all).template
+	}
+	return nil
+}

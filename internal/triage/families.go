@@ -1,0 +1,54 @@
+package triage
+
+import (
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/model/describe"
+)
+
+// family finds a case's root cause among those that it knows, or returns nil to leave the case to the next.
+// It asks for evidence only once the case may be its own. If an answer is not there yet, what it returns is dropped.
+type family func(*Case) *conclusion
+
+// podFamilies are asked in this order. A declared reference outranks a shared node, and a sick node the symptoms on it.
+var podFamilies = []family{finalizer, lostNode, staleRevision, references, storage, placement, sickNode, images, probes, process}
+
+// conclusion is a root cause, with what may tie it to other cases. Its Object is the case's workload unless it is set.
+type conclusion struct {
+	incident.Root
+	// address is the host or IP address, perhaps with a port, that the failure names. If that is a Service
+	// whose pods are stuck, the case joins their incident.
+	address string
+	// common stands in for Root when several workloads have one with the same Object, such as a registry.
+	common *incident.Root
+}
+
+// conclude reports false if a family needs evidence that is still being read.
+func (c *Case) conclude() (*conclusion, bool) {
+	families := podFamilies
+	if c.Uncreated != nil {
+		families = []family{admission}
+	}
+	for _, find := range families {
+		unanswered := c.Evidence.Unanswered
+		found := find(c)
+		if c.Evidence.Unanswered > unanswered {
+			return c.finish(c.unknown()), false
+		}
+		if found != nil {
+			return c.finish(found), true
+		}
+	}
+	return c.finish(c.unknown()), true
+}
+
+// unknown repeats the symptom, which is all that is known.
+func (c *Case) unknown() *conclusion {
+	symptom := "its pods are refused"
+	if c.Item != nil {
+		symptom = describe.Headline(c.Item.Finding)
+	}
+	return &conclusion{Root: incident.Root{
+		Code: incident.Unknown, Headline: symptom, Summary: symptom + "; no root cause was found",
+		Fix: incident.Fix{Summary: "read its events and its log"},
+	}}
+}

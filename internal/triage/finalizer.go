@@ -1,0 +1,3 @@
+package triage
+
+func finalizer(*Case) *conclusion { return nil }

@@ -1,0 +1,75 @@
+package triage
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/internal/target"
+)
+
+// object names one in the case's namespace, and clusterObject one that has no namespace.
+func (c *Case) object(kind, name string) target.Target {
+	return target.Target{Context: c.Board.Status.Source, Kind: kind, Namespace: c.Workload.Namespace, Name: name}
+}
+
+func (c *Case) clusterObject(kind, name string) target.Target {
+	return target.Target{Context: c.Board.Status.Source, Kind: kind, Name: name}
+}
+
+func (c *Case) workloadObject() target.Target { return c.object(c.Workload.Kind, c.Workload.Name) }
+
+// kubectl writes a command for the case's namespace, and clusterKubectl one for none.
+func (c *Case) kubectl(words ...string) string {
+	return narrate.Kubectl(c.Board.Status, c.Workload.Namespace, words...)
+}
+
+func (c *Case) clusterKubectl(words ...string) string {
+	return narrate.Kubectl(c.Board.Status, "", words...)
+}
+
+// workloadName is as kubectl takes it, such as deployment/web.
+func (c *Case) workloadName() string { return strings.ToLower(c.Workload.Kind) + "/" + c.Workload.Name }
+
+// editable reports whether the workload's template can be changed in place. A Job's cannot, nor most of a pod.
+func (c *Case) editable() bool {
+	return c.Workload.Replicated() || c.Workload.Kind == target.KindCronJob
+}
+
+// edit is a fix in the workload's own template.
+func (c *Case) edit(summary string) incident.Fix {
+	if !c.editable() {
+		return incident.Fix{Summary: summary + ", and create the " + c.Workload.Kind + " again"}
+	}
+	return incident.Fix{Summary: summary, Command: c.kubectl("edit", c.workloadName())}
+}
+
+// finish fills in what is the same for every family: the default object, and the part of a recent revision.
+func (c *Case) finish(found *conclusion) *conclusion {
+	found.Object = cmp.Or(found.Object, c.workloadObject())
+	change := c.Detail.Change
+	if change == nil || !change.Involved || found.Fix.Action != "" {
+		return found
+	}
+	own := found.Object == c.workloadObject()
+	named := slices.ContainsFunc(change.Fields, func(field incident.Field) bool {
+		return field.New == found.Object.Name || strings.Contains(field.New, `"`+found.Object.Name+`"`)
+	})
+	if !own && !named {
+		return found
+	}
+	found.Change = change
+	back := fmt.Sprintf("roll back to revision %d", change.From)
+	if !own {
+		found.Fix.Summary += "; or " + back + ", which did not need it"
+		return found
+	}
+	found.Fix = incident.Fix{
+		Summary: back + "; or " + found.Fix.Summary, Action: "rollback",
+		Command: c.kubectl("rollout", "undo", c.workloadName(), fmt.Sprintf("--to-revision=%d", change.From)),
+	}
+	return found
+}

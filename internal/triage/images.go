@@ -1,0 +1,3 @@
+package triage
+
+func images(*Case) *conclusion { return nil }

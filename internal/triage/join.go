@@ -1,0 +1,94 @@
+package triage
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/workload"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+// group is the cases of one incident.
+type group struct {
+	root *incident.Root
+	// cases share the root's object. victims wait on them, through the Service that via names.
+	cases, victims []*Case
+	via            map[*Case]string
+}
+
+// addIncidents joins the cases, and ranks what comes of it.
+func (s *scene) addIncidents(report *incident.Report) {
+	groups := s.joinVictims(s.groupByObject())
+	rank(groups)
+	report.ByPod, report.ByWorkload = make(map[string]*incident.Membership, len(s.Board.Items)), map[workload.ID]*incident.Membership{}
+	for i, each := range groups {
+		made := &incident.Incident{ID: idOf(each.root.Object), Rank: i + 1, Root: *each.root}
+		seen := map[workload.ID]bool{}
+		for _, c := range slices.Concat(each.cases, each.victims) {
+			member := &incident.Membership{Incident: made, Own: &c.found.Root, Via: each.via[c]}
+			if made.Since = model.Earliest(made.Since, c.since()); !seen[c.Workload] {
+				seen[c.Workload], made.Workloads = true, append(made.Workloads, c.State)
+				if member.Via != "" {
+					made.Waiting++
+				}
+			}
+			if c.Uncreated != nil {
+				made.Uncreated, report.ByWorkload[c.Workload] = append(made.Uncreated, c.Workload), member
+			}
+			for _, item := range c.Items {
+				made.Pods, report.ByPod[item.Pod.UID] = append(made.Pods, item.Pod.Ref), member
+			}
+		}
+		report.Incidents = append(report.Incidents, made)
+	}
+}
+
+// idOf goes by the object alone, as the code can change while the incident lasts.
+func idOf(object target.Target) string {
+	sum := sha256.Sum256([]byte(object.Kind + "/" + object.Namespace + "/" + object.Name))
+	return hex.EncodeToString(sum[:6])
+}
+
+func (s *scene) groupByObject() (groups []*group) {
+	sharers := map[target.Target]map[workload.ID]bool{}
+	for _, c := range s.all {
+		if common := c.found.common; common != nil {
+			if sharers[common.Object] == nil {
+				sharers[common.Object] = map[workload.ID]bool{}
+			}
+			sharers[common.Object][c.Workload] = true
+		}
+	}
+	byObject := map[target.Target]*group{}
+	for _, c := range s.all {
+		root := &c.found.Root
+		if common := c.found.common; common != nil && len(sharers[common.Object]) > 1 {
+			root = common
+		}
+		object := root.Object
+		object.UID = ""
+		joined := byObject[object]
+		if joined == nil {
+			joined = &group{root: root, via: map[*Case]string{}}
+			byObject[object], groups = joined, append(groups, joined)
+		}
+		if joined.cases = append(joined.cases, c); cmp.Compare(weight(root), weight(joined.root)) > 0 {
+			joined.root = root
+		}
+	}
+	return groups
+}
+
+// weight picks among the roots of one object: any before Unknown, then that of its newest revision, then a certain one.
+func weight(root *incident.Root) (weight int) {
+	for _, holds := range []bool{root.Code != incident.Unknown, root.Change != nil, root.Certain} {
+		if weight *= 2; holds {
+			weight++
+		}
+	}
+	return weight
+}

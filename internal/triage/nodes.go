@@ -1,0 +1,3 @@
+package triage
+
+func lostNode(*Case) *conclusion { return nil }

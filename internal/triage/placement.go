@@ -1,0 +1,3 @@
+package triage
+
+func placement(*Case) *conclusion { return nil }

@@ -1,0 +1,3 @@
+package triage
+
+func probes(*Case) *conclusion { return nil }

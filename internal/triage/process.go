@@ -1,0 +1,3 @@
+package triage
+
+func process(*Case) *conclusion { return nil }

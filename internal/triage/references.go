@@ -1,0 +1,3 @@
+package triage
+
+func references(*Case) *conclusion { return nil }

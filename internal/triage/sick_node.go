@@ -1,0 +1,3 @@
+package triage
+
+func sickNode(*Case) *conclusion { return nil }

@@ -1,0 +1,3 @@
+package triage
+
+func staleRevision(*Case) *conclusion { return nil }

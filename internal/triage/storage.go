@@ -1,0 +1,3 @@
+package triage
+
+func storage(*Case) *conclusion { return nil }

@@ -48,7 +48,10 @@ type Dump struct {
 	claims  map[model.Ref]model.Claim
 	// budgets is by namespace and name, so that a file given twice does not double them.
 	budgets map[model.Ref]model.DisruptionBudget
-	packer  *flate.Writer
+	// logs are compressed, to logBytes in all.
+	logs     map[logKey][]byte
+	logBytes int
+	packer   *flate.Writer
 }
 
 type dumpedPod struct {
@@ -69,7 +72,7 @@ func Read(paths []string, stdin io.Reader) (*Dump, error) {
 	d := &Dump{
 		pods: map[model.Ref]dumpedPod{}, events: map[model.Ref]*board.Events{}, nodes: map[string]*model.Node{},
 		jobs: map[string]*model.Job{}, claims: map[model.Ref]model.Claim{}, budgets: map[model.Ref]model.DisruptionBudget{},
-		objects: map[string]map[model.Ref]evidence.Object{},
+		objects: map[string]map[model.Ref]evidence.Object{}, logs: map[logKey][]byte{},
 	}
 	d.packer, _ = flate.NewWriter(nil, flate.BestSpeed) // the level is valid
 	var err error
@@ -114,6 +117,16 @@ func (d *Dump) add(object runtime.Object) {
 		if old := d.nodes[node.Name]; old == nil || !old.Ready.Since.After(node.Ready.Since) {
 			d.nodes[node.Name] = node
 		}
+	case *appsv1.Deployment:
+		for _, condition := range object.Status.Conditions {
+			d.see(condition.LastUpdateTime.Time, condition.LastTransitionTime.Time)
+		}
+	case *appsv1.ReplicaSet:
+		for _, condition := range object.Status.Conditions {
+			d.see(condition.LastTransitionTime.Time)
+		}
+	case *dumpfile.Log:
+		d.addLog(object)
 	case *batchv1.Job:
 		d.jobs[string(object.UID)] = trim.Job(object)
 	case *corev1.PersistentVolumeClaim:
@@ -134,19 +147,30 @@ func newer(a, b *model.Pod) bool {
 	return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(version(a), version(b))) > 0
 }
 
+func healthy(pod *model.Pod) bool {
+	return pod.Phase == "Succeeded" || (pod.Condition("Ready").True() && !pod.Deleting())
+}
+
 func (d *Dump) setPod(object *corev1.Pod, pod *model.Pod) {
 	dumped := dumpedPod{Pod: pod}
-	healthy := pod.Phase == "Succeeded" || (pod.Condition("Ready").True() && !pod.Deleting())
-	if !healthy || len(d.pods) < mostHealthyManifests {
-		var packed bytes.Buffer
-		d.packer.Reset(&packed)
+	if !healthy(pod) || len(d.pods) < mostHealthyManifests {
 		if text, err := trim.Manifest(object); err == nil {
-			_, _ = d.packer.Write(text) // a buffer takes everything
-			_ = d.packer.Close()
-			dumped.packed = bytes.Clone(packed.Bytes())
+			dumped.packed = d.pack(text)
 		}
 	}
 	d.pods[named(pod.Namespace, pod.Name)] = dumped
+}
+
+func (d *Dump) pack(text []byte) []byte {
+	var packed bytes.Buffer
+	d.packer.Reset(&packed)
+	_, _ = d.packer.Write(text) // a buffer takes everything
+	_ = d.packer.Close()
+	return bytes.Clone(packed.Bytes())
+}
+
+func unpack(packed []byte) ([]byte, error) {
+	return io.ReadAll(flate.NewReader(bytes.NewReader(packed)))
 }
 
 // Taken is when the dump was made: a snapshot's own time, else the newest in the files.
@@ -255,21 +279,19 @@ func (p dumpedPod) manifest() ([]byte, error) {
 	if p.packed == nil {
 		return nil, errors.New("the manifests of Ready pods are not kept from a dump this large")
 	}
-	return io.ReadAll(flate.NewReader(bytes.NewReader(p.packed)))
+	return unpack(p.packed)
 }
 
-// Logs always fails.
-func (d *Dump) Logs(context.Context, model.Ref, string, bool, int) (string, error) {
-	return "", errors.New("logs are read from a kubelet, so only a live cluster has them")
-}
-
-// Namespaces lists those that have pods.
+// Namespaces lists those that have pods or workloads.
 func (d *Dump) Namespaces(context.Context) ([]string, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	namespaces := map[string]bool{}
 	for ref := range d.pods {
 		namespaces[ref.Namespace] = true
+	}
+	for _, controller := range d.controllers() {
+		namespaces[controller.GetNamespace()] = true
 	}
 	return slices.Sorted(maps.Keys(namespaces)), nil
 }

@@ -82,7 +82,7 @@ func TestAFeedKeepsToItsScopeAndSaysWhatTheDumpLacks(t *testing.T) {
 		{aroundWeb, feed.Scope{}, 3, 0},
 		{aroundWeb, feed.Scope{Namespaces: []string{"shop"}, Selector: "name!=other"}, 1, 0},
 		{aroundWeb, feed.Scope{Namespaces: []string{"shpo"}}, 0, 1},
-		{"", feed.Scope{}, 3, 2},
+		{"", feed.Scope{}, 3, 3},
 	} {
 		d := read(t, pods, test.more)
 		fed, err := d.Feed(test.scope, board.NewStore(board.Judge{Policy: policy.Builtin()}, board.Filter{}), board.File)
@@ -95,8 +95,19 @@ func TestAFeedKeepsToItsScopeAndSaysWhatTheDumpLacks(t *testing.T) {
 	}
 }
 
-func TestADumpWithoutPodsIsRefused(t *testing.T) {
-	if _, err := Read([]string{"-"}, strings.NewReader(aroundWeb)); err == nil || !strings.Contains(err.Error(), "no pods in it") {
+func TestADumpNeedsPodsOrWorkloads(t *testing.T) {
+	if _, err := Read([]string{"-"}, strings.NewReader(`{"kind": "Node", "metadata": {"name": "n"}}`)); err == nil || !strings.Contains(err.Error(), "no pods in it") {
 		t.Errorf("got %v", err)
+	}
+	d := read(t, `{"kind": "Deployment", "metadata": {"namespace": "shop", "name": "api", "uid": "d", "creationTimestamp": "2026-01-15T11:00:00Z"},
+  "spec": {"replicas": 2}, "status": {"conditions": [{"type": "ReplicaFailure", "status": "True", "reason": "FailedCreate",
+  "lastTransitionTime": "2026-01-15T11:30:00Z", "message": "pods \"api-1-\" is forbidden: error looking up service account shop/api: serviceaccount \"api\" not found"}]}}`)
+	fed, err := d.Feed(feed.Scope{}, board.NewStore(board.Judge{Policy: policy.Builtin()}, board.Filter{}), board.File)
+	if err != nil {
+		t.Fatal(err)
+	}
+	current, status := fed.Board(d.Taken())
+	if len(current.Uncreated) != 1 || !slices.Contains(status.Unseen, "pods") || !d.Taken().Equal(time.Date(2026, 1, 15, 11, 30, 0, 0, time.UTC)) {
+		t.Errorf("at %s: %+v, %+v", d.Taken(), current.Uncreated, status)
 	}
 }

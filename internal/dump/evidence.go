@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/fields"
@@ -29,22 +30,54 @@ func (d *Dump) keep(added runtime.Object) {
 	if object.SetManagedFields(nil); d.objects[kind] == nil {
 		d.objects[kind] = map[model.Ref]evidence.Object{}
 	}
+	d.see(object.GetCreationTimestamp().Time)
 	if node, isNode := added.(*corev1.Node); isNode {
 		node.Status.Images = nil
+	}
+	if event, isEvent := added.(*corev1.Event); isEvent && event.Name == "" {
+		event.Name = event.InvolvedObject.Name + "." + strconv.Itoa(len(d.objects[kind]))
 	}
 	d.objects[kind][named(object.GetNamespace(), object.GetName())] = object
 }
 
+// evidenceLogLines is as many as a live client reads.
+const evidenceLogLines = 300
+
 // Evidence answers from the files. What they lack is unknown, never missing.
-func (d *Dump) Evidence(_ context.Context, q evidence.Query) (answer evidence.Answer, err error) {
+func (d *Dump) Evidence(_ context.Context, q evidence.Query) (evidence.Answer, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if q.Container != "" {
-		return answer, evidence.ErrUnavailable
+		text, found := d.log(logKey{named(q.Namespace, q.Name), q.Container, q.Previous}, evidenceLogLines)
+		if !found {
+			return evidence.Answer{}, evidence.ErrUnavailable
+		}
+		return evidence.Answer{Log: text}, nil
 	}
-	if !d.info.Listed[q.Kind] || slices.Contains(d.info.Damaged, q.Kind) {
-		return answer, fmt.Errorf("the dump has no %s", q)
+	answer, err := d.matching(q)
+	if err == nil && (q.Name == "" || len(answer.Objects) == 0) {
+		err = d.covers(q)
 	}
+	if err != nil {
+		return evidence.Answer{}, err
+	}
+	return answer, nil
+}
+
+// covers fails unless the dump has all that the query asks for. One for every namespace gets those that were dumped.
+func (d *Dump) covers(q evidence.Query) error {
+	switch {
+	case slices.Contains(d.info.Damaged, q.Kind):
+		return fmt.Errorf("some of the dump's %s are damaged", q)
+	case !d.info.Listed[q.Kind]:
+		return fmt.Errorf("the dump has no %s", q)
+	case q.Namespace != "" && !d.info.Covered.Has(q.Kind, q.Namespace):
+		return fmt.Errorf("the dump has no %s of some namespaces", q)
+	}
+	return nil
+}
+
+func (d *Dump) matching(q evidence.Query) (answer evidence.Answer, err error) {
 	byLabels, labelErr := labels.Parse(q.Labels)
 	byFields, fieldErr := fields.ParseSelector(q.Fields)
 	if err := errors.Join(labelErr, fieldErr); err != nil {

@@ -22,6 +22,7 @@ type document struct {
 }
 
 func (f *file) newDocument(line int) *document {
+	clear(f.survey.inList)
 	return &document{file: f, line: line, fields: []byte("{")}
 }
 
@@ -84,6 +85,7 @@ func (d *document) finish() error {
 		}
 		return d.accept(object)
 	}
+	defer d.endList(d.typeMeta)
 	if d.Kind == "" && d.items == 0 {
 		return atLine(d.line, errNoKind)
 	}
@@ -117,6 +119,15 @@ func (f *file) noteList(list typeMeta) error {
 	return nil
 }
 
+func (f *file) endList(list typeMeta) {
+	item := list.itemType()
+	if !item.isUsed() {
+		item.Kind = ""
+	}
+	f.survey.endList(item.Kind)
+	f.inSnapshot = false
+}
+
 // acceptWholeList reads a list that is already in memory: one inside another, or one without items.
 func (f *file) acceptWholeList(list envelope) error {
 	if f.listDepth++; f.listDepth > maxListDepth {
@@ -130,6 +141,7 @@ func (f *file) acceptWholeList(list envelope) error {
 	if err := f.noteList(list.typeMeta); err != nil {
 		return err
 	}
+	defer f.endList(list.typeMeta)
 	for _, raw := range content.Items {
 		if err := f.spendObject(); err != nil {
 			return list.at.wrap(err)

@@ -73,7 +73,12 @@ func sampleCase(name string) string {
 }
 
 func collect(limits limits, stdin string, paths ...string) (objects []runtime.Object, info Info, err error) {
-	info, err = readWithin(limits, paths, strings.NewReader(stdin), func(object runtime.Object) { objects = append(objects, object) })
+	info, err = readWithin(limits, paths, strings.NewReader(stdin), func(object runtime.Object) {
+		if _, isLog := object.(*Log); !isLog {
+			objects = append(objects, object)
+		}
+	})
+	info.Covered = nil // package dump tests it, and logs
 	return objects, info, err
 }
 

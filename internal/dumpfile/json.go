@@ -30,7 +30,7 @@ func (f *file) readJSON(t *text) error {
 			err = s.readDocuments(0)
 		case t.skipPrefix(byteOrderMark), t.skipPrefix(yamlDocumentMarker):
 		case t.atClusterInfoNoise():
-			err = t.skipClusterInfoNoise()
+			err = f.readClusterInfoNoise(t)
 		default:
 			err = atLine(t.line, fmt.Errorf("%w: other text follows the last object", errJSON))
 		}

@@ -2,42 +2,124 @@ package dumpfile
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"os"
+	"regexp"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 )
 
-// Without --output-directory, kubectl cluster-info dump prints these between its lists.
+// A Log is the end of what one container wrote. Read yields it like an object, after its pod.
+type Log struct {
+	metav1.TypeMeta
+	Namespace string `json:"namespace"`
+	Pod       string `json:"pod"`
+	Container string `json:"container"`
+	// Previous marks the run before the current one, which only a snapshot has.
+	Previous bool   `json:"previous,omitempty"`
+	Text     string `json:"text"`
+}
+
+// DeepCopyObject implements runtime.Object.
+func (l *Log) DeepCopyObject() runtime.Object { return new(*l) }
+
+// The tail that is kept of a log.
+const (
+	logLines = 1000
+	logBytes = 256 << 10
+)
+
+// kubectl cluster-info dump prints these between its lists. With --output-directory, each pod's logs go to a logsFile.
 var (
 	logsStart = []byte("==== START logs for ")
 	logsEnd   = []byte("==== END logs for ")
 	farewell  = []byte("Cluster info dumped to ")
+	logsOwner = regexp.MustCompile(`^container (\S+) of pod ([^/\s]+)/(\S+) ====$`)
+	// noLog is what kubectl, or a kubelet, writes in the place of a log that it could not read.
+	noLog = regexp.MustCompile(`^(Create log request error: |Request log error: |unable to retrieve container logs for )`)
 )
+
+const logsFile = "logs.txt"
 
 func (t *text) atClusterInfoNoise() bool { return t.hasPrefix(logsStart) || t.hasPrefix(farewell) }
 
-// skipClusterInfoNoise moves past one block of logs, or the closing remark.
-func (t *text) skipClusterInfoNoise() error {
+// readClusterInfoNoise reads one block of logs, or moves past any other line.
+func (r *reader) readClusterInfoNoise(t *text) error {
 	startLine := t.line
 	opening, err := t.readLine(nil)
-	container, isLogs := bytes.CutPrefix(bytes.TrimSpace(opening), logsStart)
+	owner, isLogs := bytes.CutPrefix(bytes.TrimSpace(opening), logsStart)
 	if err != nil || !isLogs {
 		return err
 	}
 	// The closing marker need not start a line, as a log can end without a line break.
-	closing := append(bytes.Clone(logsEnd), container...)
-	for {
-		window, _ := t.Peek(max(t.Buffered(), min(len(closing), bufferSize)))
-		if len(window) < len(closing) {
-			return atLine(startLine, fmt.Errorf("%w: it ends inside a container's logs", errTruncated))
+	tail, closed := t.tailBefore(append(bytes.Clone(logsEnd), owner...))
+	if !closed {
+		return atLine(startLine, fmt.Errorf("%w: it ends inside a container's logs", errTruncated))
+	}
+	if names := logsOwner.FindStringSubmatch(string(owner)); names != nil && !noLog.Match(tail) {
+		text := strings.ToValidUTF8(strings.ReplaceAll(string(tail), "\r\n", "\n"), "\ufffd")
+		r.visit(&Log{Container: names[1], Namespace: names[2], Pod: names[3], Text: LastLines(text, logLines)})
+	}
+	return nil
+}
+
+// tailBefore moves past the marker, and returns the whole lines in the logBytes before it.
+func (t *text) tailBefore(marker []byte) (tail []byte, found bool) {
+	for !found {
+		window, _ := t.Peek(max(t.Buffered(), min(len(marker), bufferSize)))
+		if len(window) < len(marker) {
+			return nil, false
 		}
-		index := bytes.Index(window, closing)
-		passed := len(window) - len(closing) + 1
-		if index >= 0 {
-			passed = index + len(closing)
+		content := bytes.Index(window, marker)
+		passed := content + len(marker)
+		if found = content >= 0; !found {
+			content = len(window) - len(marker) + 1
+			passed = content
 		}
+		if len(tail) > 2*logBytes {
+			tail = append(tail[:0], tail[len(tail)-logBytes-1:]...)
+		}
+		tail = append(tail, window[:content]...)
 		t.line += bytes.Count(window[:passed], []byte("\n"))
 		t.advance(passed)
-		if index >= 0 {
-			return nil
+	}
+	if len(tail) > logBytes {
+		tail = tail[len(tail)-logBytes:]
+		tail = tail[bytes.IndexByte(tail[:len(tail)-1], '\n')+1:]
+	}
+	return tail, true
+}
+
+// LastLines returns the end of a log.
+func LastLines(text string, count int) string {
+	start := len(strings.TrimSuffix(text, "\n"))
+	for ; count > 0 && start >= 0; count-- {
+		start = strings.LastIndexByte(text[:start], '\n')
+	}
+	return text[min(start+1, len(text)):]
+}
+
+// readLogsFile passes over a block that is cut short: its last lines are not the log's, and no pod goes missing with it.
+func (r *reader) readLogsFile(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	t, err := openText(file, &r.budget)
+	if err != nil {
+		return err
+	}
+	for err == nil && t.hasPrefix(logsStart) {
+		err = r.readClusterInfoNoise(t)
+		for t.skipPrefix([]byte("\n")) || t.skipPrefix([]byte("\r")) {
 		}
 	}
+	if t.meter.failure != nil || errors.Is(err, errTruncated) {
+		return t.meter.failure
+	}
+	return err
 }

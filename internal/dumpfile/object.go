@@ -16,6 +16,8 @@ type file struct {
 	*reader
 	// recognized is set once anything shows that this is a Kubernetes dump.
 	recognized bool
+	// inSnapshot is set after a snapshot's header, which alone says what was listed.
+	inSnapshot bool
 	// lastPodUnfinished is set while the latest object is a stored pod without a phase.
 	lastPodUnfinished bool
 	listDepth         int
@@ -108,6 +110,9 @@ func (f *file) accept(e envelope) error {
 		f.lastPodUnfinished = pod.UID != "" && pod.Status.Phase == ""
 	}
 	f.info.Listed[e.Kind] = true
+	if !f.inSnapshot {
+		f.survey.see(e.Kind, e.Metadata.Namespace)
+	}
 	f.usable++
 	f.visit(object)
 	return nil

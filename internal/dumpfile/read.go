@@ -30,6 +30,8 @@ type Info struct {
 	Namespaces []string
 	// Listed holds the kinds, such as "Node", that were seen or are known to have been listed.
 	Listed map[string]bool
+	// Covered says in which namespaces they were listed. A Writer ignores it.
+	Covered Coverage
 	// Damaged has the kind of each object that could not be read, and was passed over.
 	Damaged []string
 }
@@ -41,14 +43,16 @@ func Read(paths []string, stdin io.Reader, visit func(runtime.Object)) (Info, er
 }
 
 func readWithin(limits limits, paths []string, stdin io.Reader, visit func(runtime.Object)) (Info, error) {
-	r := &reader{budget: budget{limits: limits}, visit: visit, info: Info{Listed: map[string]bool{}}}
+	r := &reader{budget: budget{limits: limits}, visit: visit, info: Info{Listed: map[string]bool{}, Covered: Coverage{}}}
 	if first := slices.Index(paths, "-"); first >= 0 && slices.Contains(paths[first+1:], "-") {
 		return Info{}, errors.New("standard input can be read only once")
 	}
 	for _, path := range paths {
+		r.survey = newSurvey()
 		if err := r.readPath(path, stdin); err != nil {
 			return Info{}, err
 		}
+		r.survey.addTo(r.info.Covered)
 	}
 	return r.info, nil
 }
@@ -58,6 +62,7 @@ type reader struct {
 	budget
 	visit     func(runtime.Object)
 	info      Info
+	survey    survey
 	snapshots int
 	// usable counts the objects and lists that say something about a kind that unstick uses.
 	usable int
@@ -95,6 +100,7 @@ func (r *reader) readFile(path string, size int64) error {
 // readFolder skips unrelated files but not damaged ones, whose pods would go missing unnoticed.
 func (r *reader) readFolder(root string) error {
 	usableBefore := r.usable
+	var logs []string // read last, to follow their pods
 	// The separator makes the walk enter a root that is a symbolic link.
 	err := filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
@@ -103,6 +109,9 @@ func (r *reader) readFolder(root string) error {
 		hidden := strings.HasPrefix(entry.Name(), ".") && filepath.Clean(path) != filepath.Clean(root)
 		if hidden && entry.IsDir() {
 			return fs.SkipDir
+		}
+		if entry.Type().IsRegular() && strings.TrimSuffix(entry.Name(), ".gz") == logsFile {
+			logs = append(logs, path)
 		}
 		if hidden || !hasDumpExtension(path) {
 			return nil
@@ -118,6 +127,9 @@ func (r *reader) readFolder(root string) error {
 	})
 	if err == nil && r.usable == usableBefore {
 		return inFile(root, errors.New("the folder has no .json or .yaml file with pods, nodes or events"))
+	}
+	for i := 0; err == nil && i < len(logs); i++ {
+		err = inFile(logs[i], r.readLogsFile(logs[i]))
 	}
 	return err
 }

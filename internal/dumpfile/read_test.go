@@ -46,7 +46,7 @@ func sameObjects() map[string]string {
 		"typed list, kind first":    `{"kind":"PodList","apiVersion":"v1","items":[{` + podFields + `}]}` + rest,
 		"events.k8s.io":             list(podJSON, nodeJSON, newEvent),
 		"unknown fields":            list(`{"new":[1],"type":7,"items":[1],`+podJSON[1:], nodeJSON, eventJSON),
-		"other kinds":               list(`{"apiVersion":"apps/v1","kind":"Deployment","spec":3}`, podJSON, nodeJSON, eventJSON),
+		"other kinds":               list(`{"apiVersion":"networking.k8s.io/v1","kind":"Ingress","spec":3}`, podJSON, nodeJSON, eventJSON),
 		"foreign Job":               list(`{"apiVersion":"batch.volcano.sh/v1alpha1","kind":"Job","spec":3}`) + clean,
 		"foreign NodeList":          `{"kind":"NodeList","items":[{"metadata":{"name":"x"}}],"apiVersion":"longhorn.io/v1"}` + clean,
 		"foreign object with items": `{"apiVersion":"a.io/v1","items":["x",{}],"kind":"Menu","metadata":{}}` + clean,
@@ -136,7 +136,7 @@ func TestFolderAndSeveralPaths(t *testing.T) {
 		"shop/pods.yaml.gz":    gzipped(asYAML(podJSON)),
 		"shop/web/logs.txt":    podJSON,
 		"shop/._pods.json":     "",
-		"shop/services.json":   `{"kind":"ServiceList","apiVersion":"v1","items":[{}]}`,
+		"shop/endpoints.json":  `{"kind":"EndpointsList","apiVersion":"v1","items":[{}]}`,
 		".git/pods.json":       podJSON,
 		"other/package.json":   `{"name":"x"}`,
 		"other/settings.json":  `{"a":1, /* b */}`,
@@ -152,10 +152,10 @@ func TestFolderAndSeveralPaths(t *testing.T) {
 
 func TestPathErrors(t *testing.T) {
 	root := writeFolder(t, map[string]string{
-		"useless/logs.txt":      "x",
-		"useless/services.json": `{"kind":"ServiceList","apiVersion":"v1","items":[]}`,
-		"damaged/nodes.json":    nodeJSON,
-		"damaged/pods.json":     podJSON[:50],
+		"useless/logs.txt":       "x",
+		"useless/endpoints.json": `{"kind":"EndpointsList","apiVersion":"v1","items":[]}`,
+		"damaged/nodes.json":     nodeJSON,
+		"damaged/pods.json":      podJSON[:50],
 	})
 	for name, want := range map[string]string{
 		"useless": "useless: the folder has no .json or .yaml file with pods",

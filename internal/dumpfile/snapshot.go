@@ -14,6 +14,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/internal/jsonline"
 	"github.com/unstick-k8s/unstick/internal/redact"
 )
@@ -48,7 +49,7 @@ func (f *file) readSnapshotHeader(raw []byte) error {
 	case err != nil:
 		return fmt.Errorf("snapshot header: %w", explainDecoding(err, raw))
 	}
-	f.recognized = true
+	f.recognized, f.inSnapshot = true, true
 	f.addSnapshot(header)
 	return nil
 }
@@ -59,6 +60,10 @@ func (r *reader) addSnapshot(header snapshotHeader) {
 	for _, kind := range header.Listed {
 		if _, used := usedKinds[kind]; used {
 			info.Listed[kind] = true
+			if len(header.Namespaces) == 0 || evidence.Kinds[kind].ClusterScoped {
+				info.Covered.add(kind, "")
+			}
+			info.Covered.add(kind, header.Namespaces...)
 		}
 	}
 	info.Selector = cmp.Or(info.Selector, header.Selector)

@@ -87,7 +87,7 @@ func TestSeveralSnapshotsWidenInfo(t *testing.T) {
 
 func TestWriterReportsFailures(t *testing.T) {
 	writer := NewWriter(io.Discard, Info{})
-	wantError(t, writer.Add(&corev1.Secret{}), "cannot hold a *v1.Secret")
+	wantError(t, writer.Add(&corev1.Binding{}), "cannot hold a *v1.Binding")
 	wantEqual(t, nil, writer.Close())
 	wantError(t, writer.Add(&corev1.Pod{}), "closed")
 

@@ -44,7 +44,7 @@ func (f *file) readYAML(t *text) error {
 		number := t.line
 		if t.atClusterInfoNoise() {
 			if err = s.endDocument(number); err == nil {
-				err = t.skipClusterInfoNoise()
+				err = f.readClusterInfoNoise(t)
 			}
 		} else if line, err = t.readLine(line[:0]); err == nil {
 			if len(line) == 0 {

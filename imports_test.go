@@ -30,6 +30,8 @@ var layers = map[string]struct{ mayImport, mayNotImport []string }{
 	// These two are pure as well, but read Kubernetes' own types.
 	"internal/evidence": {mayImport: []string{"model"}, mayNotImport: impure[1:]},
 	"internal/triage":   {mayImport: []string{"model", "internal/evidence"}, mayNotImport: impure[1:]},
+
+	"internal/triage/revision": {mayImport: []string{"model", "internal/evidence"}, mayNotImport: impure[1:]},
 }
 
 // impure is what a pure layer may not import. Nor may it read the wall clock.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/triage/revision"
 	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
@@ -139,8 +140,8 @@ func (c *Case) pod() *corev1.Pod {
 
 // earlierTemplate is that of the revision that the newest is compared with, or nil.
 func (c *Case) earlierTemplate() *corev1.PodTemplateSpec {
-	if all, _ := c.revisions(); baseline(all) != nil {
-		return baseline(all).template
+	if all, _ := c.revisions(); revision.Baseline(all) != nil {
+		return revision.Baseline(all).Template
 	}
 	return nil
 }

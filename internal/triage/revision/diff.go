@@ -1,4 +1,4 @@
-package triage
+package revision
 
 import (
 	"encoding/json"
@@ -19,8 +19,8 @@ import (
 
 const maxValueBytes = 300
 
-// diff lists the fields in which two pod templates differ, the likeliest culprits first.
-func diff(before, after *corev1.PodTemplateSpec) []incident.Field {
+// Diff lists the fields in which two pod templates differ, the likeliest culprits first.
+func Diff(before, after *corev1.PodTemplateSpec) []incident.Field {
 	if len(before.Spec.Containers) == 0 || len(after.Spec.Containers) == 0 {
 		return nil
 	}

@@ -55,6 +55,8 @@ type Root struct {
 	Field string
 	// Certain is false for an inference, such as one from a log.
 	Certain bool
+	// Repaired says that the root is seen to be put right, and that what is stuck has yet to try again.
+	Repaired bool
 	// Object is the thing to fix. It may be one that does not exist.
 	Object target.Target
 	// Headline is the cause in a few words, for a row that already names the workload.

@@ -33,7 +33,7 @@ func Changed(detail *incident.Detail, now time.Time) string {
 		differences[i] = Difference(field)
 	}
 	text := fmt.Sprintf("%s ago, revision %d → %d: %s", model.Age(now.Sub(change.At)), change.From, change.Revision,
-		cmp.Or(few(differences, mostFields), "no difference can be seen"))
+		cmp.Or(Few(differences, mostFields), "no difference can be seen"))
 	if change.Cause != "" {
 		text += ` ("` + model.Bound(change.Cause, 200) + `")`
 	}

@@ -24,20 +24,29 @@ type Refused struct {
 // Refusal explains the row, with what the report knows of it.
 func Refusal(row *workload.Uncreated, report *incident.Report, now time.Time) Refused {
 	denial := workload.Parse(row.Message)
-	words := denialWords(denial)
+	words := Denial(denial)
 	if words.look == nil {
 		words.look = []string{"describe", strings.ToLower(row.Kind) + "/" + row.Name}
 	}
 	words.Subject = cmp.Or(denial.Name, row.Kind+"/"+row.Name)
-	if denial.Claim != "" {
-		words.Why = "its claim " + denial.Claim + " is refused: " + words.Why
-	}
 	if cleared := report.Detail(row.ID).Cleared; cleared != "" {
 		words.Headline, words.Why = "backing off", cleared+", and the controller is backing off"
 		if !row.LastTry.IsZero() {
 			words.Why += " since its last try " + model.Age(now.Sub(row.LastTry)) + " ago"
 		}
-		words.Next = "wait for its next try, which can take 17 minutes; any change to the controller, such as an annotation, brings that forward"
+		words.Next = AwaitNextTry
+	}
+	return words
+}
+
+// AwaitNextTry is the advice once a refusal's obstacle has gone.
+const AwaitNextTry = "wait for its next try, which can take 17 minutes; any change to the controller, such as an annotation, brings that forward"
+
+// Denial explains a refusal as the server gave it.
+func Denial(denial workload.Denial) Refused {
+	words := denialWords(denial)
+	if denial.Claim != "" {
+		words.Why = "its claim " + denial.Claim + " is refused: " + words.Why
 	}
 	return words
 }

@@ -78,10 +78,11 @@ func DownWithoutRows(current *board.Board) (notices []string) {
 	if len(names) == 0 {
 		return nil
 	}
-	return []string{"no ready replica, and no stuck pod to show for it: " + few(names, 5)}
+	return []string{"no ready replica, and no stuck pod to show for it: " + Few(names, 5)}
 }
 
-func few(names []string, most int) string {
+// Few names the first of many.
+func Few(names []string, most int) string {
 	if len(names) <= most {
 		return strings.Join(names, ", ")
 	}

@@ -1,3 +1,136 @@
 package triage
 
-func admission(*Case) *conclusion { return nil }
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/unstick-k8s/unstick/internal/evidence"
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/workload"
+)
+
+var (
+	mustSpecify = regexp.MustCompile(`must specify ([^\s,]+)`)
+	webhookHost = regexp.MustCompile(`Post "https://([^/"?]+)`)
+	denial      = regexp.MustCompile(`\b(?:forbidden|denied|is invalid)\b`)
+)
+
+// admission is the family of the workloads whose pods are refused.
+func admission(c *Case) *conclusion {
+	refused := workload.Parse(c.Uncreated.Message)
+	words := narrate.Denial(refused)
+	found := &conclusion{Root: incident.Root{Certain: true, Headline: words.Headline, Summary: words.Why, Fix: c.edit(words.Next)}}
+	switch refused.Cause {
+	case workload.Quota:
+		c.quota(found, refused)
+	case workload.ServiceAccount:
+		found.Code, found.Object = incident.ServiceAccountMissing, c.object("ServiceAccount", refused.Name)
+		found.Fix.Command = c.kubectl("create", "serviceaccount", "--", refused.Name)
+		accounts, _ := evidence.List[corev1.ServiceAccount](c.Evidence, c.Workload.Namespace)
+		found.Evidence = similar("ServiceAccount", refused.Name, namesOf(accounts))
+	case workload.PodSecurity:
+		found.Code = incident.PodSecurity
+	case workload.LimitRange:
+		found.Code = incident.LimitRange
+	case workload.Webhook:
+		if found.Code = incident.Webhook; refused.Unreachable {
+			c.deadWebhook(found, refused)
+		}
+	default:
+		if found.Code = incident.AdmissionDenied; !denial.MatchString(c.Uncreated.Message) {
+			found.Code, found.Certain = incident.Unknown, false
+		}
+	}
+	if c.Detail.Cleared != "" {
+		found.Repaired, found.Headline, found.Evidence = true, "backing off", nil
+		found.Summary, found.Fix = c.Detail.Cleared+", and the controller is backing off", incident.Fix{Summary: narrate.AwaitNextTry, Command: c.nudge()}
+	}
+	return found
+}
+
+// nudge makes the controller try again at once. A Deployment copies its annotations to its newest ReplicaSet.
+func (c *Case) nudge() string {
+	if c.Workload.Kind == target.KindCronJob {
+		return ""
+	}
+	return c.kubectl("annotate", c.workloadName(), "--overwrite", "unstick/retry="+c.Uncreated.LastTry.UTC().Format("20060102T150405Z"))
+}
+
+func (c *Case) quota(found *conclusion, refused workload.Denial) {
+	found.Code = incident.Quota
+	if refused.Name != "" {
+		found.Object = c.object("ResourceQuota", refused.Name)
+	}
+	if unset := mustSpecify.FindStringSubmatch(refused.Detail); unset != nil {
+		found.Field = plainResource(unset[1])
+	}
+	if len(refused.Exceeded) == 0 {
+		return
+	}
+	found.Field = plainResource(refused.Exceeded[0].Resource)
+	lacking := max(c.State.Desired-c.State.Ready, 1)
+	var amounts, patch []string
+	for _, usage := range refused.Exceeded {
+		needed, known := usage.Needed(lacking)
+		if !known {
+			return
+		}
+		amounts, patch = append(amounts, usage.Resource+" to "+needed), append(patch, `"`+usage.Resource+`":"`+needed+`"`)
+	}
+	found.Fix = incident.Fix{
+		Summary: "raise quota " + refused.Name + "'s " + strings.Join(amounts, " and ") + ", free some of it, or ask for less",
+		Command: c.kubectl("patch", "resourcequota/"+refused.Name, "-p", `{"spec":{"hard":{`+strings.Join(patch, ",")+`}}}`),
+	}
+}
+
+// plainResource is what a quota's entry counts: cpu for requests.cpu, pods for count/pods.
+func plainResource(name string) string {
+	if _, ofClass, found := strings.Cut(name, ".storageclass.storage.k8s.io/"); found {
+		name = ofClass
+	}
+	for _, prefix := range []string{"requests.", "limits.", "count/"} {
+		name = strings.TrimPrefix(name, prefix)
+	}
+	return name
+}
+
+// deadWebhook names the webhook's configuration, or the webhook itself where that cannot be read.
+func (c *Case) deadWebhook(found *conclusion, refused workload.Denial) {
+	if host := webhookHost.FindStringSubmatch(refused.Detail); host != nil {
+		found.address = host[1]
+	}
+	configuration := c.webhookConfiguration(refused.Name)
+	found.Object = cmp.Or(configuration, c.clusterObject("Webhook", refused.Name))
+	found.Fix.Command = c.clusterKubectl("get", "validatingwebhookconfigurations,mutatingwebhookconfigurations")
+	if configuration.Name != "" {
+		found.Evidence = []string{configuration.Kind + " " + configuration.Name + " refuses what the webhook does not answer for"}
+		found.Fix.Command = c.clusterKubectl("edit", strings.ToLower(configuration.Kind)+"/"+configuration.Name)
+	}
+}
+
+func (c *Case) webhookConfiguration(webhook string) target.Target {
+	validating, _ := evidence.List[admissionv1.ValidatingWebhookConfiguration](c.Evidence, "")
+	mutating, _ := evidence.List[admissionv1.MutatingWebhookConfiguration](c.Evidence, "")
+	// Mutating webhooks are called first.
+	for _, configuration := range mutating {
+		for _, each := range configuration.Webhooks {
+			if each.Name == webhook {
+				return c.clusterObject("MutatingWebhookConfiguration", configuration.Name)
+			}
+		}
+	}
+	for _, configuration := range validating {
+		for _, each := range configuration.Webhooks {
+			if each.Name == webhook {
+				return c.clusterObject("ValidatingWebhookConfiguration", configuration.Name)
+			}
+		}
+	}
+	return target.Target{}
+}

@@ -50,8 +50,11 @@ func (c *Case) edit(summary string) incident.Fix {
 // finish fills in what is the same for every family: the default object, and the part of a recent revision.
 func (c *Case) finish(found *conclusion) *conclusion {
 	found.Object = cmp.Or(found.Object, c.workloadObject())
+	if c.Workload.Kind == target.KindCronJob && found.Object == c.workloadObject() && found.Fix.Action == "" && len(c.Items) > 1 {
+		found.Fix.Summary, found.Fix.Action = found.Fix.Summary+"; meanwhile, suspend the CronJob so that no more Jobs pile up", "suspend"
+	}
 	change := c.Detail.Change
-	if change == nil || !change.Involved || found.Fix.Action != "" {
+	if change == nil || !change.Involved || found.Fix.Action != "" || found.Repaired {
 		return found
 	}
 	own := found.Object == c.workloadObject()

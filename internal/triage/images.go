@@ -1,3 +1,98 @@
 package triage
 
-func images(*Case) *conclusion { return nil }
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/unstick-k8s/unstick/internal/cause"
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/describe"
+)
+
+// pullSlack is how long a refused pull can take.
+const pullSlack = 10 * time.Second
+
+// images is the family of failed pulls. Several workloads that fail on one image, or one registry, are one incident.
+func images(c *Case) *conclusion {
+	if c.Item.Reason != model.ImagePull {
+		return nil
+	}
+	image, registry := c.Item.Subject, registryOf(c.Item.Subject)
+	root := incident.Root{Certain: true, Headline: describe.Headline(c.Item.Finding), Evidence: []string{"the pull fails: " + model.Bound(c.Item.Message, 400)}}
+	shared, advice := c.clusterObject("Image", image), ""
+	switch c.Item.Cause {
+	case cause.NotFound:
+		root.Code, root.Summary, advice = incident.ImageMissing, "image "+image+" does not exist", "set a tag that exists, or push this one"
+	case cause.InvalidName:
+		root.Code, root.Summary, advice = incident.ImageMissing, image+" is not a valid image name", "correct the image's name"
+	case cause.NeverPull:
+		root.Code, root.Summary = incident.ImageMissing, "image "+image+" is not on "+c.Item.Pod.Node+", and imagePullPolicy is Never"
+		advice = "set imagePullPolicy to IfNotPresent, or load the image onto the node"
+	case cause.Unauthorized:
+		root.Code, root.Summary, advice = incident.RegistryDenied, registry+" denies access to "+image, c.credentialsAdvice(registry)
+		if c.renamedToUnknownRepository() {
+			root.Code, root.Certain, root.Summary = incident.ImageMissing, false, "image "+image+" does not exist, which its registry reports as a denial"
+			advice = "correct the repository's name"
+		}
+	case cause.Signature:
+		root.Code, root.Summary, advice = incident.RegistryDenied, "a signature policy rejects "+image, "sign the image, or use one that is signed"
+	case cause.PlatformMismatch:
+		root.Code, root.Summary = incident.WrongPlatform, "image "+image+" has no build for the platform of "+c.Item.Pod.Node
+		advice = "use an image that is built for that platform, or select nodes by kubernetes.io/arch"
+	case cause.RateLimited:
+		root.Code, root.Summary, shared = incident.RegistryRateLimit, "pulls from "+registry+" are rate limited", c.clusterObject("Registry", registry)
+		advice = "wait, log in to " + registry + " with a pull secret, or pull through a mirror"
+	case cause.Unreachable:
+		root.Code, root.Summary, shared = incident.RegistryUnreachable, "registry "+registry+" cannot be reached", c.clusterObject("Registry", registry)
+		advice = "check the registry's name, that it is up, and the nodes' DNS and proxy"
+	case cause.TLS:
+		root.Code, root.Summary, shared = incident.RegistryUnreachable, "TLS with registry "+registry+" fails", c.clusterObject("Registry", registry)
+		advice = "renew the registry's certificate, or make the nodes trust it"
+	default:
+		return nil
+	}
+	common := root
+	common.Object, common.Fix = shared, incident.Fix{Summary: advice}
+	if root.Fix = c.edit(advice); c.Item.Cause == cause.NotFound && c.Item.Variant != cause.ImageVolume && c.editable() {
+		root.Fix.Command = c.kubectl("set", "image", c.workloadName(), "--", c.Item.Container+"="+repositoryOf(image)+":<tag>")
+	}
+	return &conclusion{Root: root, common: &common}
+}
+
+func (c *Case) credentialsAdvice(registry string) string {
+	switch pod := c.pod(); {
+	case pod == nil:
+		return "give it a pull secret that may read the image, and check the repository's name"
+	case len(pod.Spec.ImagePullSecrets) == 0:
+		return "add a secret for " + registry + " to imagePullSecrets, which is empty, and check the repository's name"
+	default:
+		return "renew the credentials for " + registry + " in pull secret " + pod.Spec.ImagePullSecrets[0].Name + ", and check the repository's name"
+	}
+}
+
+// renamedToUnknownRepository is for the registries that hide a missing repository behind a denial.
+func (c *Case) renamedToUnknownRepository() bool {
+	change, image := c.Detail.Change, c.Item.Subject
+	return change != nil && change.Involved && strings.Contains(c.Item.Message, "does not exist") &&
+		slices.ContainsFunc(change.Fields, func(field incident.Field) bool {
+			return field.New == image && registryOf(field.Old) == registryOf(image) && repositoryOf(field.Old) != repositoryOf(image)
+		})
+}
+
+func registryOf(image string) string {
+	if host, _, found := strings.Cut(image, "/"); found && (strings.ContainsAny(host, ".:") || host == "localhost") {
+		return host
+	}
+	return "docker.io"
+}
+
+// repositoryOf drops the tag and the digest.
+func repositoryOf(image string) string {
+	image, _, _ = strings.Cut(image, "@")
+	if colon := strings.LastIndexByte(image, ':'); colon > strings.LastIndexByte(image, '/') {
+		return image[:colon]
+	}
+	return image
+}

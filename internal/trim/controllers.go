@@ -91,6 +91,9 @@ func deployment(object *appsv1.Deployment) *workload.Controller {
 func statefulSet(object *appsv1.StatefulSet) *workload.Controller {
 	status := &object.Status
 	trimmed := replicas(target.KindStatefulSet, object.Spec.Replicas, status.Replicas, status.ReadyReplicas)
+	if update := object.Spec.UpdateStrategy.RollingUpdate; update == nil || ptr.Deref(update.Partition, 0) == 0 {
+		trimmed.Revision = status.UpdateRevision
+	}
 	// Under OnDelete, currentRevision never catches up.
 	trimmed.RollingOut = status.CurrentRevision != status.UpdateRevision &&
 		(status.UpdatedReplicas < status.Replicas || object.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType)

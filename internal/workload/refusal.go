@@ -3,6 +3,8 @@ package workload
 import (
 	"regexp"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
 )
 
 // NotCreated is the reason of every Uncreated. It is no model.Reason, as no policy can match it.
@@ -40,6 +42,15 @@ type Denial struct {
 
 // Usage is one resource of a quota, as the server wrote the amounts.
 type Usage struct{ Resource, Requested, Used, Hard string }
+
+// Needed is the hard limit that would admit so many more pods. It is false if an amount cannot be read.
+func (u Usage) Needed(pods int) (string, bool) {
+	needed, requestErr := resource.ParseQuantity(u.Requested)
+	used, usedErr := resource.ParseQuantity(u.Used)
+	needed.Mul(int64(pods))
+	needed.Add(used)
+	return needed.String(), requestErr == nil && usedErr == nil
+}
 
 // A webhook's own words may quote anything, so its wordings come first.
 var wordings = []struct {
@@ -88,17 +99,17 @@ func Parse(message string) Denial {
 	}
 	if amounts := quotaAmounts.FindStringSubmatch(denial.Detail); amounts != nil && denial.Cause == Quota {
 		for pair := range strings.SplitSeq(amounts[1], ",") {
-			resource, requested, _ := strings.Cut(pair, "=")
-			denial.Exceeded = append(denial.Exceeded, Usage{resource, requested, amountOf(resource, amounts[2]), amountOf(resource, amounts[3])})
+			name, requested, _ := strings.Cut(pair, "=")
+			denial.Exceeded = append(denial.Exceeded, Usage{name, requested, amountOf(name, amounts[2]), amountOf(name, amounts[3])})
 		}
 	}
 	return denial
 }
 
 // amountOf looks a resource up in a list such as "pods=2,requests.cpu=1".
-func amountOf(resource, list string) string {
+func amountOf(name, list string) string {
 	for pair := range strings.SplitSeq(list, ",") {
-		if amount, found := strings.CutPrefix(pair, resource+"="); found {
+		if amount, found := strings.CutPrefix(pair, name+"="); found {
 			return amount
 		}
 	}

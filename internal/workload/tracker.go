@@ -175,6 +175,12 @@ func (t *Tracker) State(id ID, podWasReady bool, startsAfter time.Time) (State, 
 	return entry.State(wasServing), true
 }
 
+// Outdates reports whether the StatefulSet would now make a pod of that revision differently.
+func (t *Tracker) Outdates(id ID, revision string) bool {
+	entry := t.controllers[id]
+	return entry != nil && t.visible(id) && entry.Revision != "" && revision != "" && entry.Revision != revision
+}
+
 // Unsettled lists the visible controllers that do not have all they want, in no particular order.
 func (t *Tracker) Unsettled() []*Controller {
 	var controllers []*Controller

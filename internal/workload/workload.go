@@ -49,6 +49,8 @@ type Controller struct {
 	Recreating bool
 	// RolledOut says that its newest rollout once completed, so that it has had ready replicas.
 	RolledOut bool
+	// Revision is the one that every pod of a StatefulSet should have. It is empty under a partition.
+	Revision string
 	// Failure is its ReplicaFailure condition, whose message is that of the first refusal.
 	Failure Refusal
 

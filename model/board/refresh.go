@@ -75,7 +75,7 @@ func (s *Store) reassess(uid string, entry *trackedPod, now time.Time) {
 	}
 	entry.wasHealthy = false
 	related := s.surroundings.of(entry.pod)
-	related.Workload = s.states[entry.workload]
+	related.Workload, related.TemplateChanged = s.states[entry.workload], s.outdated(entry)
 	entry.wasDown = related.Workload != nil && related.Workload.Down
 	assessment := s.judge.Assess(s.facts(entry.pod), related, entry.memory, now)
 	item := assessment.Item

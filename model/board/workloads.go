@@ -41,10 +41,15 @@ func (s *Store) updateStates(now time.Time) {
 	for uid, entry := range s.tracked {
 		state := s.states[entry.workload]
 		jobChanged := entry.item != nil && entry.item.Related.Job != s.surroundings.jobs[entry.pod.Owner.UID]
-		if jobChanged || (state != nil && state.Down != entry.wasDown) {
+		templateChanged := entry.item != nil && entry.item.Related.TemplateChanged != s.outdated(entry)
+		if jobChanged || templateChanged || (state != nil && state.Down != entry.wasDown) {
 			s.dirty[uid] = entry
 		}
 	}
+}
+
+func (s *Store) outdated(entry *trackedPod) bool {
+	return entry.pod.Owner.Kind == target.KindStatefulSet && s.workloads.Outdates(entry.workload.Value(), entry.pod.Labels["controller-revision-hash"])
 }
 
 // stateOf goes by the controller's counts, and by the pods in view where the controller cannot be seen.

@@ -235,7 +235,7 @@ func TestScreenFollowsAPodFromBreakingToRecovery(t *testing.T) {
 		return len(pod.Status.ContainerStatuses) > 0 && pod.Status.ContainerStatuses[0].State.Waiting.Reason == "CreateContainerConfigError"
 	})
 	changed := time.Now()
-	term.see("1 stuck of 1 pod", "settings", "annotate in 14:")
+	term.see("1 stuck of 1 pod", "settings", "would annotate it in 14")
 	t.Logf("on screen %s after the API showed it broken", time.Since(changed))
 
 	term.press("a")
@@ -307,11 +307,11 @@ func TestPolicyIsReloadedAndABrokenOneIsNot(t *testing.T) {
 		return s.write("mine.yaml", "apiVersion: unstick/v1\nkind: Policy\nrules:\n- "+rule+"\n")
 	}
 	term, _ := s.dashboardOn("app", "Unschedulable", "--policy", policy("{name: first, after: 5h, action: snooze}"))
-	term.see("mine.yaml", "snooze in 4:5")
+	term.see("mine.yaml", "would snooze it in 4")
 	policy("{name: second, after: 9h, action: annotate}")
-	term.see("annotate in 8:5")
+	term.see("would annotate it in 8")
 	policy("{name: third, after: 1, action: delete}")
-	term.see("the last good one holds", "mine.yaml:4", "annotate in 8:5")
+	term.see("the last good one holds", "mine.yaml:4", "would annotate it in 8")
 	term.press("P")
 	term.see("second")
 }

@@ -16,17 +16,17 @@ func TestDashboardSaysWillOnlyOfWhatTheEnforcerWillDo(t *testing.T) {
 	enforcer := s.enforce(failAfter("5h") + "limits: {maxOwners: 2}")
 	s.kubectl("create", "configmap", "unstick-policy", "--from-file", s.home+"/policy.yaml")
 	term := s.terminal(120, 30, "--enforcer-namespace", s.name)
-	term.see("unstick-policy", "ENFORCED", "WILL fail in 4:5")
+	term.see("unstick-policy", "ENFORCED", "WILL fail 4m")
 
 	other := s.write("other.yaml", failAfter("9h"))
-	s.run("list", "--enforcer-namespace", s.name, "--policy", other).expect(0, "an enforcer is acting on another policy", "POLICY WOULD")
+	s.run("list", "--enforcer-namespace", s.name, "--policy", other).expect(0, "an enforcer is acting on another policy")
 
 	s.apply(barePod("second", fitsNowhere))
 	term.see("2 stuck", "too many owners")
 	term.seeNo("WILL")
 
 	enforcer.signal(syscall.SIGTERM)
-	term.see("preview only", "POLICY WOULD")
+	term.see("preview only")
 }
 
 func TestAnEnforcerWhoseClockIsBehindIsSeen(t *testing.T) {

@@ -55,7 +55,9 @@ func newApp(ctx context.Context, options Options) *app {
 	return a
 }
 
-func (a *app) env() screen.Env { return screen.Env{View: a.conn.view(), Now: a.now, Height: a.height} }
+func (a *app) env() screen.Env {
+	return screen.Env{View: a.conn.view(), Now: a.now, Width: a.width, Height: a.height}
+}
 
 func (a *app) Init() tea.Cmd {
 	quitWhenCancelled := func() tea.Msg {

@@ -21,9 +21,11 @@ func (a *app) bindings() []keys.Binding {
 	switch top := a.top().(type) {
 	case nil:
 		list := a.conn.overview
+		rows, pod := list.RowBindings(), a.podBindings(list.Cursor())
+		acts := a.conn.actions.Bindings(env, list)
 		return slices.Concat(
-			list.RowBindings(), list.LeaveBindings(), a.conn.actions.Bindings(env, list), a.elsewhereBindings(), list.ArrangeBindings(),
-			a.podBindings(list.Cursor()), list.MoveBindings(env), a.helpBindings(),
+			rows[:1], pod[:2], acts[:2], list.LeaveBindings(), rows[1:], acts[2:], a.elsewhereBindings(), list.ArrangeBindings(),
+			pod[2:], list.MoveBindings(env), a.helpBindings(),
 		)
 	case *pages.Page:
 		return append(top.BindingsWith(env, a.subjectBindings(top)), a.helpBindings()...)
@@ -45,13 +47,19 @@ func (a *app) subjectBindings(page *pages.Page) []keys.Binding {
 // podBindings are the keys that look at a pod. Without one they do nothing.
 func (a *app) podBindings(entry *view.Entry) []keys.Binding {
 	source := a.conn.source
+	ofPod := func(bound keys.Binding) keys.Binding {
+		if entry != nil && entry.Item == nil {
+			bound.Hint, bound.Run = "", func() tea.Msg { return screen.Flash(canvas.Caution, "Its pods were never created. enter says why.") }
+		}
+		return bound
+	}
 	bindings := []keys.Binding{
 		keys.Bind("d", "", "details: conditions, containers, events, owner and node", func() tea.Msg { return pages.Details(source, entry) }),
-		keys.Bind("l", "logs", "logs; tab goes to the next container", func() tea.Msg { return pages.Logs(source, entry, false) }),
-		keys.Bind("p", "previous", "logs of the previous run", func() tea.Msg { return pages.Logs(source, entry, true) }),
-		keys.Bind("y", "yaml", "YAML", func() tea.Msg { return pages.Manifest(source, entry) }),
-		keys.Bind("c", "", "copy the pod's name", func() tea.Msg { return copyText(entry.Target.Name) }),
-		keys.Bind("Y", "", "copy the suggested command", func() tea.Msg { return copyCommand(a.conn.overview.Summary(a.env(), entry)) }),
+		ofPod(keys.Bind("l", "logs", "logs; tab goes to the next container", func() tea.Msg { return pages.Logs(source, entry, false) })),
+		ofPod(keys.Bind("p", "previous", "logs of the previous run", func() tea.Msg { return pages.Logs(source, entry, true) })),
+		ofPod(keys.Bind("y", "yaml", "YAML", func() tea.Msg { return pages.Manifest(source, entry) })),
+		keys.Bind("c", "", "copy the name, or every marked name", func() tea.Msg { return a.copyNames(entry) }),
+		keys.Bind("Y", "", "copy the suggested command, which is the fix where there is one", func() tea.Msg { return copyCommand(a.conn.overview.Summary(a.env(), entry)) }),
 	}
 	for i := range bindings {
 		if entry == nil {

@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/ui/internal/flow"
@@ -68,18 +69,32 @@ func (a *app) toggleHelp() tea.Msg {
 		section := &sections[len(sections)-1]
 		section.Lines = append(section.Lines, model.Line{Cells: []string{strings.Join(key.Keys, " "), key.Help}})
 	}
-	return screen.Open(pages.Static(title, append(sections, legend())))
+	return screen.Open(pages.Static(title, append(sections, legend()...)))
 }
 
-func legend() model.Section {
-	return model.Section{Title: "Signs", Lines: []model.Line{
+func legend() []model.Section {
+	holds := model.Section{Title: "Holds: why the policy would not act"}
+	for _, hold := range view.Holds {
+		holds.Lines = append(holds.Lines, model.Line{Cells: []string{"held: " + hold.Words, hold.Meaning}})
+	}
+	return []model.Section{{Title: "Signs", Lines: []model.Line{
 		{Cells: []string{"›", "the cursor"}},
+		{Cells: []string{"▸ ▾", "folded; unfolded"}},
 		{Cells: []string{"● ○", "marked; partly marked"}},
 		{Cells: []string{"new", "joined the list in the last minute"}},
-		{Cells: []string{"0 ready", "the workload has no ready replica"}},
-		{Cells: []string{"!", "the policy's deadline is under a minute away, or has passed"}},
+		{Cells: []string{"↑3 ↓12 more", "how many pods and workloads are listed above and below"}},
+		{Cells: []string{"2/4", "the workload's ready and desired replicas; summed where a row has several"}},
+		{Cells: []string{"3/3 rev 1", "a rollout is under way, and revision 1 serves"}},
+		{Cells: []string{"down", "no ready replica"}},
+		{Cells: []string{"#1", "the incident: rows with one number have one root, and #1 is the one to fix first"}},
+		{Cells: []string{"likely", "the root is inferred, as from a log"}},
+		{Cells: []string{"14m", "in 14 minutes the policy would leave a note, and nothing more"}},
+		{Cells: []string{"fail 4m10s", "what the policy would do, and in how long"}},
+		{Cells: []string{"!", "that cannot be undone, and is under a minute away or overdue"}},
+		{Cells: []string{"2 held, 3 of 5", "how many of a folded row's pods are held; how many the countdown is for"}},
+		{Cells: []string{"never, no rule", "the policy leaves the pod alone"}},
 		{Cells: []string{"?", "a countdown from data that is not current"}},
-		{Cells: []string{"WOULD", "nothing happens by itself"}},
+		{Cells: []string{"preview only, would", "nothing happens by itself"}},
 		{Cells: []string{"WILL", "a running enforcer acts on this rule"}},
-	}}
+	}}, holds}
 }

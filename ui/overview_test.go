@@ -69,7 +69,7 @@ func TestDisconnectedKeepsItsRows(t *testing.T) {
 			d.publish(withStatus(d.source.board, func(status *board.Status) { status.State, status.Problem = board.Disconnected, "connection refused" }))
 			d.wait(8 * time.Second)
 		}
-		d.sees("DISCONNECTED, data 9s old", "connection refused", "a:1", "? fail in 1:5", "actions off")
+		d.sees("DISCONNECTED, data 9s old", "connection refused", "a:1", "? fail 1m5", "actions off")
 		d.misses("live", "F fail")
 		d.press("X")
 		d.sees("Actions are off")
@@ -80,11 +80,12 @@ func TestDisconnectedKeepsItsRows(t *testing.T) {
 
 func TestCountdownChangesItsLookWithoutColour(t *testing.T) {
 	d := start(t, liveBoard(stuckPod("a"), stuckPod("db-0", statefulOn("node-2"))))
-	d.sees("POLICY WOULD", "preview only", "3m fail in 2:00", "2:00 hold: unfenced")
+	d.sees("preview only", "3m fail 2m00s", "2m, held")
 	d.wait(72 * time.Second)
-	d.sees("! fail in 0:48")
+	d.sees("! fail 48s")
 	d.wait(time.Minute)
-	d.sees("! fail now", "5m hold: unfenced")
+	d.resize(140, 24)
+	d.sees("! fail overdue", "held: may still run")
 }
 
 func TestAGroupSaysWhenItsCountdownIsNotEveryPods(t *testing.T) {
@@ -93,12 +94,12 @@ func TestAGroupSaysWhenItsCountdownIsNotEveryPods(t *testing.T) {
 	later := func(item *board.Item) { item.Verdict.Deadline = noon.Add(time.Hour) }
 	deleted := func(item *board.Item) { item.Action = model.Delete }
 	for want, changes := range map[string][3]func(*board.Item){
-		"fail in 2:00":         {held(""), later, later},
-		"fail in 2:00, 2 held": {held("BarePod"), held(""), held("Snoozed")},
-		"fail in 2:00, 1 of 3": {held("BarePod"), held(""), noRule},
-		"fail in 2:00, 2 of 3": {held(""), deleted, later},
-		"2:00 hold: bare pod":  {held("BarePod"), held("BarePod"), held("BarePod")},
-		"all 3 held":           {held("BarePod"), held("Budget"), held("BarePod")},
+		"fail 2m00s":         {held(""), later, later},
+		"fail 2m00s, 2 held": {held("BarePod"), held(""), held("Snoozed")},
+		"fail 2m00s, 1 of 3": {held("BarePod"), held(""), noRule},
+		"fail 2m00s, 2 of 3": {held(""), deleted, later},
+		"2m, held: no owner": {held("BarePod"), held("BarePod"), held("BarePod")},
+		"all 3 held":         {held("BarePod"), held("Budget"), held("BarePod")},
 	} {
 		d := start(t, liveBoard(stuckPod("a", sharedImage, changes[0]), stuckPod("b", sharedImage, changes[1]), stuckPod("c", sharedImage, changes[2])))
 		d.resize(100, 24)
@@ -110,7 +111,7 @@ func TestAGroupDoesNotClaimOnePodsOutcome(t *testing.T) {
 	d := start(t, liveBoard(stuckPod("a", sharedImage), stuckPod("b", sharedImage)))
 	d.ask("enter j F")
 	d.press("tab enter h h")
-	d.cursorOn("fail in")
+	d.cursorOn("fail 2m")
 	d.ask("F")
 	d.enter("fail")
 	d.press("enter")
@@ -125,7 +126,7 @@ func TestOnlyAnEnforcedRuleSaysWill(t *testing.T) {
 	d := start(t, current)
 	d.misses("WILL", "ENFORCED")
 	d.publish(withStatus(current, func(status *board.Status) { status.Enforced = true }))
-	d.sees("ENFORCED", "WILL fail in 1:59", "would fail in 1:59")
+	d.sees("ENFORCED", "WILL fail 1m59s", "would fail 1m59s")
 	d.misses("preview only")
 }
 
@@ -147,7 +148,7 @@ func TestCursorFollowsItsPod(t *testing.T) {
 	d.cursorOn("pod-b")
 	d.publish(liveBoard(c, b, a, stuckPod("db-0", statefulOn("node-2"))))
 	d.cursorOn("pod-b")
-	for _, heading := range []string{"NAMESPACE /", "NODE /", "OWNER /", "REASON /"} {
+	for _, heading := range []string{"NAMESPACE /", "NODE /", "OWNER /", "INCIDENT /", "REASON /"} {
 		d.press("tab")
 		d.sees(heading)
 		d.cursorOn("pod-b")
@@ -235,10 +236,10 @@ func TestWallScreen(t *testing.T) {
 	d.wait(time.Second)
 	d.wait(2 * time.Minute)
 	d.publish(wall(board.Live, stuckPod("a"), stuckPod("b", func(item *board.Item) { item.Arrived = d.source.now })))
-	d.sees("3m ▁ █ peak 2", "b:1 new")
-	d.misses("a:1 new", "F fail")
+	d.sees("3m ▁ █ peak 2", "new not found: b:1")
+	d.misses("new not found: a:1", "F fail")
 	d.wait(overview.NewFor)
-	d.misses("b:1 new")
+	d.misses("new not found: b:1")
 	d.press("a")
 	d.sees("read-only.")
 }

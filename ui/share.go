@@ -2,9 +2,12 @@ package ui
 
 import (
 	"context"
+	"math"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/ui/internal/canvas"
 	"github.com/unstick-k8s/unstick/ui/internal/screen"
@@ -12,7 +15,20 @@ import (
 
 // copyText uses the terminal's clipboard, which also works over SSH but gives no confirmation.
 func copyText(text string) tea.Msg {
-	return screen.Sequence{tea.SetClipboard(model.Clean(text)), screen.Flash(canvas.Good, "Sent to the clipboard: "+text)}
+	return screen.Sequence{tea.SetClipboard(model.Clean(text)), screen.Flash(canvas.Good, "Sent to the clipboard: "+model.Bound(text, 1000))}
+}
+
+// copyNames separates them with spaces, to be pasted after a kubectl command. A page copies its own subject's.
+func (a *app) copyNames(entry *view.Entry) tea.Msg {
+	list := a.conn.overview
+	if a.top() != nil || !list.ShowsMarks() {
+		return copyText(entry.Target.Name)
+	}
+	var names []string
+	for _, marked := range list.Selection(math.MaxInt) {
+		names = append(names, marked.Target.Name)
+	}
+	return copyText(strings.Join(names, " "))
 }
 
 func copyCommand(summary []model.Line) tea.Msg {
@@ -21,7 +37,7 @@ func copyCommand(summary []model.Line) tea.Msg {
 			return copyText(line.Text)
 		}
 	}
-	return screen.Flash(canvas.Caution, "There is no command to suggest for this pod.")
+	return screen.Flash(canvas.Caution, "There is no command to suggest here.")
 }
 
 func (a *app) handOver() tea.Msg {

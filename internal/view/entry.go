@@ -2,15 +2,21 @@ package view
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/narrate"
 	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/workload"
+	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/describe"
 	"github.com/unstick-k8s/unstick/model/policy"
 )
 
-// Entry is one object in the list. Only Item assumes that it is a pod.
+// Entry is one object in the list: a stuck pod, or a workload that cannot create its pods.
 type Entry struct {
 	Target target.Target
 	// Board is where the entry came from.
@@ -22,25 +28,140 @@ type Entry struct {
 	Left    string
 	Snoozed bool
 
-	// Item is the pod's diagnosis and verdict.
-	Item *board.Item
+	// Exactly one of Item and Uncreated is set.
+	Item      *board.Item
+	Uncreated *workload.Uncreated
+
+	Workload workload.ID
+	// State is nil where the workload is not followed, as for a bare pod.
+	State *workload.State
+	// Member is nil until the entry has been triaged.
+	Member *incident.Membership
 }
 
 func podEntry(from *board.Board, item *board.Item) Entry {
-	return Entry{
+	entry := Entry{
 		Target: target.Pod(from.Status.Source, item.Pod.Ref), Board: from, Item: item,
 		Node: item.Pod.Node, Since: item.Since, Arrived: item.Arrived, Left: item.Left, Snoozed: item.Snoozed,
+		Workload: incident.WorkloadOf(item.Pod, item.Related),
+	}
+	if entry.Stuck() {
+		entry.State, entry.Member = item.Related.Workload, from.Triage.OfPod(item.Pod.UID)
+	}
+	return entry
+}
+
+func uncreatedEntry(from *board.Board, row *workload.Uncreated) Entry {
+	return Entry{
+		Target: target.Target{Context: from.Status.Source, Kind: row.Kind, Namespace: row.Namespace, Name: row.Name, UID: row.UID},
+		Board:  from, Uncreated: row, Since: row.Since, Workload: row.ID, State: &row.State, Member: from.Triage.OfWorkload(row.ID),
 	}
 }
 
 // Stuck is false for an entry that has left, and is shown for a few seconds more.
 func (e *Entry) Stuck() bool { return e.Left == "" }
 
-// Headline is the cause in a few words, the same for every entry of a group.
-func (e *Entry) Headline() string { return describe.Headline(e.Item.Finding) }
+// Down reports whether the entry's workload has no ready replica.
+func (e *Entry) Down() bool {
+	if e.Uncreated != nil {
+		return e.Uncreated.NoneReady()
+	}
+	return e.Stuck() && e.Item.Outage
+}
+
+// Incident is nil until the entry has been triaged.
+func (e *Entry) Incident() *incident.Incident {
+	if e.Member == nil {
+		return nil
+	}
+	return e.Member.Incident
+}
+
+// Key identifies the entry's cause.
+func (e *Entry) Key() board.GroupKey {
+	if row := e.Uncreated; row != nil {
+		return board.GroupKey{Reason: workload.NotCreated, Cause: model.Cause(row.Cause), Subject: row.Kind + "/" + row.Name, Namespace: row.Namespace}
+	}
+	return e.Item.Key()
+}
+
+// Symptom is the cause in a few words, as the board alone knows it. It is the same for every entry of a group.
+func (e *Entry) Symptom() string {
+	if e.Uncreated != nil {
+		return narrate.Refusal(e.Uncreated, e.Board.Triage, e.Since).Headline
+	}
+	return describe.Headline(e.Item.Finding)
+}
+
+// root is what triage found for this entry alone; nil if that is nothing.
+func (e *Entry) root() *incident.Root {
+	if e.Member == nil || e.Member.Own == nil || e.Member.Own.Code == incident.Unknown || e.Member.Own.Headline == "" {
+		return nil
+	}
+	return e.Member.Own
+}
+
+// Headline is the most specific cause that is known, in a few words.
+func (e *Entry) Headline() string {
+	root := e.root()
+	switch {
+	case root == nil, e.Uncreated != nil && e.Board.Triage.Detail(e.Workload).Cleared != "":
+		return e.Symptom()
+	case root.Code == incident.AppError && root.Quote != "":
+		return model.Bound(root.Quote, 400)
+	}
+	return root.Headline
+}
 
 // Evidence is short phrases about this entry alone, separated by commas.
-func (e *Entry) Evidence() string { return describe.Evidence(e.Item.Finding) }
+func (e *Entry) Evidence() string {
+	if e.Item == nil {
+		return ""
+	}
+	return describe.Evidence(e.Item.Finding)
+}
+
+// Serving names the revisions that have the ready replicas during a rollout, as in "rev 1" or "rev 2+1".
+func (e *Entry) Serving() string {
+	if e.State == nil || !e.State.RollingOut {
+		return ""
+	}
+	var revisions []string
+	for _, serving := range e.Board.Triage.Detail(e.Workload).Serving {
+		revisions = append(revisions, strconv.Itoa(serving.Revision))
+	}
+	if len(revisions) == 0 {
+		return ""
+	}
+	return "rev " + strings.Join(revisions, "+")
+}
+
+// Summary explains the entry, the most needed first. read is what a fresh read found around a pod, or nil.
+func (e *Entry) Summary(read *model.Related, now time.Time) []model.Line {
+	if e.Uncreated != nil {
+		return narrate.Uncreated(e.Uncreated, e.Board, now).Lines
+	}
+	return narrate.Pod(e.ItemWith(read), e.Board, now).Lines
+}
+
+// ItemWith is the pod's item with what a read found around it. The board's counts stay, as they keep moving.
+func (e *Entry) ItemWith(read *model.Related) *board.Item {
+	if read == nil {
+		return e.Item
+	}
+	item := *e.Item
+	item.Related = *read
+	if counted := e.Item.Related; counted.Workload != nil {
+		item.Related.Workload = counted.Workload
+	}
+	if item.Related.Job == nil {
+		item.Related.Job = e.Item.Related.Job
+	}
+	if root := e.root(); root != nil && root.Quote != "" {
+		item.Related.LastLog = "" // the decisive line says more than the last, which is often a stack frame
+	}
+	return &item
+}
 
 // Enforcing reports whether an enforcer acts on some rule of the entry's policy.
 func (e *Entry) Enforcing() bool { return enforcing(e.Board) }
@@ -48,21 +169,4 @@ func (e *Entry) Enforcing() bool { return enforcing(e.Board) }
 func enforcing(current *board.Board) bool {
 	return current.Status.Enforced && current.Policy != nil &&
 		slices.ContainsFunc(current.Policy.Rules, func(rule policy.Rule) bool { return rule.Enforce })
-}
-
-// SearchFields returns, for each entry, the texts that a filter matches.
-func SearchFields(entries []*Entry) [][]string {
-	headlines := map[board.GroupKey]string{}
-	fields := make([][]string, len(entries))
-	for i, entry := range entries {
-		item := entry.Item
-		key := item.Key()
-		if _, known := headlines[key]; !known {
-			headlines[key] = entry.Headline()
-		}
-		fields[i] = []string{
-			entry.Target.String(), headlines[key], string(item.Reason), string(item.Cause), item.Subject, entry.Node, item.Pod.Workload().Kind,
-		}
-	}
-	return fields
 }

@@ -3,17 +3,13 @@ package view
 import (
 	"maps"
 	"slices"
+	"time"
 
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 )
-
-// Branch is a top-level heading: a reason, a namespace, a node or an owner.
-type Branch struct {
-	Title  string
-	Groups []*Group
-	board.Totals
-}
 
 // Group is the entries of one board that share a cause, sorted by name.
 type Group struct {
@@ -21,11 +17,28 @@ type Group struct {
 	Entries []*Entry
 	// Lead stands for the group: the entry that the policy would act on first, or else the first that is stuck.
 	Lead *Entry
-	// Where is the workload, the namespace, or a count of namespaces.
+	// Where is the workload, or a count of workloads.
 	Where string
+	// Node is the one that all its entries are on, if there is one.
+	Node string
+	// Stuck counts the entries that have not left, and Pods the pods among them.
+	Stuck, Pods int
+	Since       time.Time
+	Holding     model.Resources
 	// LikeLead counts the stuck entries that the policy treats as it does Lead, and Held those that it holds.
 	LikeLead, Held int
-	board.Totals
+
+	Namespaces int
+	// Workloads counts those of its entries, and Down those with no ready replica. Replicas sums them up,
+	// and is not Counted unless all are.
+	Workloads, Down int
+	Replicas        workload.State
+	// Incident is the one that its triaged entries share, if they do.
+	Incident *incident.Incident
+
+	// specific is an entry whose headline is that of all its triaged entries; nil if they differ.
+	specific *Entry
+	harm     int
 }
 
 // GroupKey identifies a group from one view to the next.
@@ -34,50 +47,42 @@ type GroupKey struct {
 	board.GroupKey
 }
 
-// Arrange groups entries, worst first.
-func Arrange(entries []*Entry, by board.Grouping) []*Branch {
-	items, byItem := make([]*board.Item, len(entries)), make(map[*board.Item]*Entry, len(entries))
-	for i, entry := range entries {
-		items[i], byItem[entry.Item] = entry.Item, entry
+// Headline is the most specific cause that holds for the whole group.
+func (g *Group) Headline() string {
+	if g.specific != nil {
+		return g.specific.Headline()
 	}
-	var branches []*Branch
-	for _, ranked := range board.Tree(items, by) {
-		branch := &Branch{Title: ranked.Title, Totals: ranked.Totals}
-		for _, group := range ranked.Groups {
-			branch.Groups = appendGroups(branch.Groups, group, byItem, by)
-		}
-		branches = append(branches, branch)
-	}
-	return branches
+	return g.Lead.Symptom()
 }
 
-// appendGroups adds one group for each board, as the same name in two clusters is two things.
-func appendGroups(groups []*Group, from *board.Group, byItem map[*board.Item]*Entry, by board.Grouping) []*Group {
+// podGroups makes one group for each board, as the same name in two clusters is two things.
+func podGroups(from *board.Group, byItem map[*board.Item]*Entry, by board.Grouping) (groups []*Group) {
 	entries := make([]*Entry, len(from.Items))
 	for i, item := range from.Items {
 		entries[i] = byItem[item]
 	}
 	first := entries[0].Target.Context
 	if !slices.ContainsFunc(entries, func(entry *Entry) bool { return entry.Target.Context != first }) {
-		return append(groups, newGroup(from, entries))
+		return []*Group{podGroup(from, entries)}
 	}
 	byContext := map[string][]*board.Item{}
 	for _, entry := range entries {
 		byContext[entry.Target.Context] = append(byContext[entry.Target.Context], entry.Item)
 	}
 	for _, context := range slices.Sorted(maps.Keys(byContext)) {
-		groups = appendGroups(groups, board.Tree(byContext[context], by)[0].Groups[0], byItem, by)
+		groups = append(groups, podGroups(board.Tree(byContext[context], by)[0].Groups[0], byItem, by)...)
 	}
 	return groups
 }
 
-func newGroup(from *board.Group, entries []*Entry) *Group {
+func podGroup(from *board.Group, entries []*Entry) *Group {
 	lead := slices.Index(from.Items, from.Next)
 	if lead < 0 {
 		lead = max(slices.IndexFunc(entries, (*Entry).Stuck), 0)
 	}
 	group := &Group{
-		Key: GroupKey{entries[0].Target.Context, from.Key}, Entries: entries, Lead: entries[lead], Where: from.Where, Totals: from.Totals,
+		Key: GroupKey{entries[0].Target.Context, from.Key}, Entries: entries, Lead: entries[lead],
+		Stuck: from.Stuck, Pods: from.Stuck, Since: from.Since, Holding: from.Holding,
 	}
 	leading := treatmentOf(group.Lead.Item)
 	for _, entry := range entries {
@@ -92,7 +97,112 @@ func newGroup(from *board.Group, entries []*Entry) *Group {
 			group.Held++
 		}
 	}
+	group.sumUp()
 	return group
+}
+
+func uncreatedGroup(entry *Entry, branch string) *Group {
+	group := &Group{Key: GroupKey{entry.Target.Context, entry.Key()}, Entries: []*Entry{entry}, Lead: entry, Stuck: 1, LikeLead: 1, Since: entry.Since}
+	group.Key.Branch = branch
+	group.sumUp()
+	return group
+}
+
+// sumUp finds what the entries share. Those that have left count only once all have.
+func (g *Group) sumUp() {
+	lead, seen := g.Lead, map[workload.ID]bool{}
+	namespace := ""
+	g.Node, g.Replicas.Counted = lead.Node, true
+	for _, entry := range g.Entries {
+		if g.harm = max(g.harm, harmOf(entry)); !entry.Stuck() && g.Stuck > 0 {
+			continue
+		}
+		if entry.Node != g.Node {
+			g.Node = ""
+		}
+		if entry.Target.Namespace != namespace {
+			namespace = entry.Target.Namespace
+			g.Namespaces++
+		}
+		if !seen[entry.Workload] {
+			seen[entry.Workload] = true
+			g.addWorkload(entry)
+		}
+	}
+	if g.Where = lead.Workload.Namespace + "/" + lead.Workload.Name; g.Workloads > 1 {
+		if g.Where = model.Plural(g.Workloads, "workload"); g.Namespaces == 1 {
+			g.Where = namespace + ": " + g.Where
+		}
+	}
+	g.findSharedRoot()
+}
+
+func (g *Group) addWorkload(entry *Entry) {
+	if g.Workloads++; entry.Down() {
+		g.Down++
+	}
+	if state := entry.State; state != nil && state.Counted {
+		g.Replicas.Ready, g.Replicas.Desired = g.Replicas.Ready+state.Ready, g.Replicas.Desired+state.Desired
+	} else {
+		g.Replicas.Counted = false
+	}
+}
+
+func (g *Group) findSharedRoot() {
+	first := slices.IndexFunc(g.Entries, func(entry *Entry) bool { return entry.Member != nil })
+	if first < 0 {
+		return
+	}
+	sample := g.Entries[first]
+	g.Incident, g.specific = sample.Incident(), sample
+	for _, entry := range g.Entries[first+1:] {
+		if entry.Member == nil || entry.Member == sample.Member {
+			continue
+		}
+		if entry.Incident() != g.Incident {
+			g.Incident = nil
+		}
+		if g.specific != nil && entry.Headline() != sample.Headline() {
+			g.specific = nil
+		}
+	}
+}
+
+// The harms, from the least.
+const (
+	snoozed = iota
+	leftover
+	serving
+	degraded
+	down
+	nodeLost
+)
+
+// harmOf is the same for an entry that has just left, so that its row stays where it was.
+func harmOf(entry *Entry) int {
+	item := entry.Item
+	switch {
+	case item == nil && entry.Down():
+		return down
+	case item == nil:
+		return replicaHarm(entry.State)
+	case item.Snoozed:
+		return snoozed
+	case item.Reason == model.NodeLost && !item.Pod.Finished():
+		return nodeLost
+	case item.Outage || (item.Pod.Critical && !item.Pod.Finished()):
+		return down
+	case item.Pod.Finished() || item.Queued:
+		return leftover
+	}
+	return replicaHarm(item.Related.Workload)
+}
+
+func replicaHarm(state *workload.State) int {
+	if state != nil && state.Counted && state.Replicated() && state.Ready < state.Desired {
+		return degraded
+	}
+	return serving
 }
 
 // treatment is what the policy would do about a pod, leaving aside when.

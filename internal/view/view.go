@@ -4,9 +4,12 @@ package view
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/workload"
+	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 )
 
@@ -15,8 +18,12 @@ type View struct {
 	Boards []*board.Board
 	// Entries holds what is stuck and what has just left, in no particular order.
 	Entries []*Entry
-	// Stuck counts the entries that have not left, and Causes their distinct causes.
-	Stuck, Causes int
+	// Stuck counts the stuck pods, and Uncreated the workloads that cannot create theirs. Causes counts the distinct causes of both.
+	Stuck, Uncreated, Causes int
+	// Down holds the workloads that have no ready replica.
+	Down []workload.State
+	// Incidents is worst first, and Spanning has those of them that span rows.
+	Incidents, Spanning []*Incident
 	// Pods counts all pods in scope, and LostNodes the nodes that are not Ready.
 	Pods, LostNodes int
 }
@@ -32,16 +39,36 @@ func New(boards ...*board.Board) *View {
 			entries[i] = podEntry(from, item)
 			v.Entries = append(v.Entries, &entries[i])
 		}
+		for _, row := range from.Uncreated {
+			entry := uncreatedEntry(from, row)
+			v.Entries = append(v.Entries, &entry)
+		}
 		causes := map[board.GroupKey]bool{}
 		for _, item := range from.Items {
 			causes[item.Key()] = true
 		}
 		v.Stuck += len(from.Items)
-		v.Causes += len(causes)
+		v.Uncreated += len(from.Uncreated)
+		v.Causes += len(causes) + len(from.Uncreated)
+		v.Down = append(v.Down, from.Down...)
 		v.Pods += from.Pods
 		v.LostNodes += from.LostNodes
 	}
+	v.Incidents = incidentsOf(v.Entries)
+	v.Spanning = slices.DeleteFunc(slices.Clone(v.Incidents), func(each *Incident) bool { return !each.SpansRows })
 	return v
+}
+
+// Names lists the first few workloads, and counts the rest.
+func Names(workloads []workload.State) string {
+	names := make([]string, min(len(workloads), 3))
+	for i := range names {
+		names[i] = workloads[i].Namespace + "/" + workloads[i].Name
+	}
+	if more := len(workloads) - len(names); more > 0 {
+		return strings.Join(names, ", ") + " and " + model.Thousands(more) + " more"
+	}
+	return strings.Join(names, ", ")
 }
 
 // Primary is the board whose status stands for the view's. It is one that sees least, so that the
@@ -52,12 +79,14 @@ func (v *View) Primary() *board.Board {
 		if !other.Status.Current() {
 			return other
 		}
-		if len(other.Status.Unseen) > len(primary.Status.Unseen) {
+		if blindSpots(other) > blindSpots(primary) {
 			primary = other
 		}
 	}
 	return primary
 }
+
+func blindSpots(of *board.Board) int { return len(of.Status.Unseen) + len(of.Status.MissingNamespaces) }
 
 // Status is that of the primary board.
 func (v *View) Status() board.Status { return v.Primary().Status }

@@ -31,7 +31,7 @@ func TestEqualNamesInTwoClustersNeverMix(t *testing.T) {
 		t.Errorf("found %+v", entry)
 	}
 	var got []string
-	for _, branch := range Arrange(v.Entries, board.ByReason) {
+	for _, branch := range v.Arrange(v.Entries, board.ByReason) {
 		for _, group := range branch.Groups {
 			got = append(got, fmt.Sprintf("%s: %d of %d in %s", branch.Title, group.Stuck, branch.Stuck, group.Key.Context))
 		}
@@ -55,7 +55,7 @@ func TestWhatHasLeftIsListedButNeitherCountedNorFound(t *testing.T) {
 	from, gone := live("eu", stuck("b", model.NodeLost)), stuck("a", model.NodeLost)
 	gone.Left, from.Departed = "gone", []*board.Item{gone}
 	v := New(from)
-	group := Arrange(v.Entries, board.ByReason)[0].Groups[0]
+	group := v.Arrange(v.Entries, board.ByReason)[0].Groups[0]
 	if v.Stuck != 1 || v.Find(target.Pod("eu", gone.Pod.Ref)) != nil || len(group.Entries) != 2 || group.Lead.Target.Name != "b" || group.LikeLead != 1 {
 		t.Errorf("got %+v with %+v", v, group)
 	}
@@ -68,7 +68,7 @@ func TestTheLeadIsTheSoonestThatIsNotHeld(t *testing.T) {
 		item.Action, item.Held, item.Verdict.Deadline = model.Annotate, held, time.Unix(int64(i), 0)
 		items = append(items, item)
 	}
-	group := Arrange(New(live("eu", items...)).Entries, board.ByReason)[0].Groups[0]
+	group := arrange(New(live("eu", items...)).Entries, board.ByReason)[0].Groups[0]
 	if group.Lead.Item != items[2] || group.LikeLead != 2 || group.Held != 1 {
 		t.Errorf("got %+v, led by %s", group, group.Lead.Target)
 	}

@@ -83,7 +83,12 @@ func split(text string, width int) (head, tail string) {
 }
 
 // Space is a gap of that many cells.
-func Space(width int) Line { return Plain.clean(strings.Repeat(" ", max(width, 0))) }
+func Space(width int) Line {
+	if width <= 0 {
+		return nil
+	}
+	return Line{{text: strings.Repeat(" ", width), width: width}}
+}
 
 // Join puts lines side by side.
 func Join(parts ...Line) Line { return slices.Concat(parts...) }
@@ -176,7 +181,7 @@ func (l Line) Select() Line {
 
 // Highlight gives the role Match to the characters at the byte offsets that find returns for each piece.
 func (l Line) Highlight(find func(text string) []int) Line {
-	var line Line
+	line := make(Line, 0, len(l))
 	for _, piece := range l {
 		offsets := find(piece.text)
 		if len(offsets) == 0 {
@@ -228,6 +233,16 @@ func Fill(lines []Line, height int) []Line {
 	block := make([]Line, max(height, 0))
 	copy(block, lines)
 	return block
+}
+
+// Beside puts a block to the right of another of that width, with a border between them.
+func Beside(left []Line, width int, right []Line) []Line {
+	lines, border := make([]Line, len(left)), Border.clean("│")
+	for i, more := range Fill(right, len(left)) {
+		line := left[i].Cut(width)
+		lines[i] = Join(line, Space(width-line.Width()), border, more)
+	}
+	return lines
 }
 
 // TextIf is the text, or nothing.

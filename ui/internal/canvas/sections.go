@@ -109,7 +109,7 @@ func Entries(entries []model.Line, width int) [][]Line {
 			}
 			blocks[i] = tableRow(lead, entry, columns, width-1)
 		case entry.Tone == model.Command:
-			blocks[i] = Join(lead, role.Text(entry.Text)).HardWrap(width)
+			blocks[i] = wrapCommand(lead, role, entry.Text, width)
 		default:
 			blocks[i] = Wrap(lead, role, entry.Text, width-1)
 		}

@@ -53,7 +53,7 @@ func New(scope screen.Scope, source Source) *Model {
 // only at actions that the menu would allow.
 func (m *Model) Bindings(env screen.Env, selector Selector) []keys.Binding {
 	var fitting model.Action
-	sample := selector.Selection(sampleSize)
+	sample := pods(selector.Selection(sampleSize))
 	if len(sample) > 0 && whyOff(env) == "" {
 		fitting = plan.Fitting(sample[0].Item.Finding)
 	}
@@ -76,6 +76,11 @@ func (m *Model) Bindings(env screen.Env, selector Selector) []keys.Binding {
 		}
 	}
 	return bindings
+}
+
+// pods leaves out the workloads that cannot create theirs, as no pod action applies to them.
+func pods(entries []*view.Entry) []*view.Entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(entry *view.Entry) bool { return entry.Item == nil })
 }
 
 // whyOff says why nothing can be done just now, or is empty. The Source refuses too.

@@ -27,7 +27,7 @@ type menu struct {
 }
 
 func openMenu(source Source, entries []*view.Entry) tea.Msg {
-	if len(entries) == 0 {
+	if entries = pods(entries); len(entries) == 0 {
 		return NothingSelectedMsg{}
 	}
 	m := &menu{source: source, entries: entries}

@@ -49,7 +49,7 @@ func begin(env screen.Env, source Source, name model.Action, entries []*view.Ent
 	if why := whyOff(env); why != "" {
 		return screen.Flash(canvas.Caution, "Actions are off: "+why+".")
 	}
-	if len(entries) == 0 {
+	if entries = pods(entries); len(entries) == 0 {
 		return NothingSelectedMsg{}
 	}
 	t := task{source, entries, plan.Request{Action: name}}

@@ -94,24 +94,32 @@ func (m *Model) countLine(env screen.Env, width int) canvas.Line {
 		return canvas.Muted.Text("no count yet")
 	}
 	role := canvas.Title
-	if stuck == 0 && status.Current() {
+	if stuck+current.Uncreated+len(current.Down)+len(status.Unseen)+len(status.MissingNamespaces) == 0 && status.Current() {
 		role = canvas.Good
 	}
-	parts := []canvas.Line{canvas.Join(role.Text(model.Thousands(stuck)+" stuck"), canvas.Plain.Text(" of "+model.Thousands(current.Pods)+" pods"))}
+	parts := []canvas.Line{canvas.Join(role.Text(model.Thousands(stuck)+" stuck"), canvas.Plain.Text(" of "+model.Plural(current.Pods, "pod")))}
 	switch {
 	case status.State == board.Loading:
 		parts = append(parts, canvas.Caution.Text("partial"))
 	case !status.Current():
 		parts = append(parts, canvas.Caution.Text("last known"), canvas.Caution.Text("actions off"))
 	}
-	if stuck > 0 {
-		parts = append(parts, canvas.Plain.Text(model.Plural(current.Causes, "cause")))
+	// The most needed come first, and one that does not fit is left out whole.
+	add := func(count int, role canvas.Role, text string) {
+		if part := role.Text(text); count > 0 && canvas.JoinWith(" · ", parts...).Width()+3+part.Width() <= width {
+			parts = append(parts, part)
+		}
 	}
-	if overdue := current.Overdue(env.Now); overdue > 0 && status.Current() {
-		parts = append(parts, canvas.Caution.Text(model.Thousands(overdue)+" overdue"))
+	add(len(current.Down), canvas.Danger, model.Plural(len(current.Down), "workload")+" down")
+	add(current.Uncreated, canvas.Caution, model.Thousands(current.Uncreated)+" cannot create pods")
+	add(current.LostNodes, canvas.Danger, model.Plural(current.LostNodes, "node")+" lost")
+	if len(current.Incidents) > 0 {
+		add(len(current.Incidents), canvas.Plain, model.Plural(len(current.Incidents), "incident"))
+	} else {
+		add(current.Causes, canvas.Plain, model.Plural(current.Causes, "cause"))
 	}
-	if current.LostNodes > 0 {
-		parts = append(parts, canvas.Danger.Text(model.Plural(current.LostNodes, "node")+" lost"))
+	if overdue := current.Overdue(env.Now); status.Current() {
+		add(overdue, canvas.Caution, model.Thousands(overdue)+" overdue")
 	}
 	left := canvas.JoinWith(" · ", parts...)
 	if status.ReadOnly && status.State != board.File {

@@ -37,6 +37,11 @@ func Warnings(current *view.View) []model.Line {
 	var notices []model.Line
 	for _, each := range current.Boards {
 		notices = append(notices, warningsOf(each.Status)...)
+		if each.Triage != nil {
+			for _, warning := range each.Triage.Warnings {
+				notices = append(notices, model.Line{Text: warning, Tone: model.Caution})
+			}
+		}
 	}
 	return notices
 }

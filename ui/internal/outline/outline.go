@@ -112,7 +112,7 @@ func (o *Outline) selectWorst() {
 // Open reports whether the row's children are shown.
 func (o *Outline) Open(row *Row) bool {
 	const fewPods = 6
-	if row.Level == Leaf {
+	if !row.Unfolds() {
 		return false
 	}
 	if open, chosen := o.folds.open[row.key()]; chosen {
@@ -257,6 +257,17 @@ func (o *Outline) Window(height int) (rows []*Row, above, below bool) {
 		rows = append(rows, row)
 	}
 	return rows, o.previous(first) != nil, o.next(last) != nil
+}
+
+// Beyond counts the entries above and below the rows of a window.
+func (o *Outline) Beyond(rows []*Row) (above, below int) {
+	if len(rows) == 0 {
+		return 0, 0
+	}
+	if next := o.next(rows[len(rows)-1]); next != nil {
+		below = o.tree.listed - next.before
+	}
+	return rows[0].before, below
 }
 
 // Reset forgets the folds, and goes to the worst cause.

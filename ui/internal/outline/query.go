@@ -9,64 +9,116 @@ import (
 	"github.com/unstick-k8s/unstick/internal/view"
 )
 
-// Query is a filter's words, all of which must match. A word is matched fuzzily only if no
-// candidate contains it, because on a large board a fuzzy match finds nearly everything.
+// Query is a filter's words, all of which must match.
 type Query struct{ words []word }
 
+// word matches if any of its alternatives does.
 type word struct {
-	text           string
-	negated, fuzzy bool
+	alternatives []term
+	negated      bool
 }
 
+type term struct {
+	text string
+	mode mode
+}
+
+type mode int
+
+const (
+	substring mode = iota
+	// whole is for a label or an incident's number, so that app=cart leaves out app=cart-db, and #1 leaves out #12.
+	whole
+	// scattered is for a term that no candidate contains, because on a large board a fuzzy match finds nearly everything.
+	scattered
+)
+
+// candidate has its fields in lower case. Only its names are matched fuzzily, as a long text has most letters somewhere.
+type candidate struct{ names, texts []string }
+
 // Search returns the indexes of the candidates that match, in order. Each candidate is a list of
-// fields, and a word must match within one of them. A word that begins with ! excludes.
-func Search(text string, candidates [][]string) (Query, []int) {
-	var query Query
-	failed := make([]bool, len(candidates))
-	for _, typed := range strings.Fields(strings.ToLower(text)) {
-		var w word
-		if w.text, w.negated = strings.CutPrefix(typed, "!"); w.text == "" {
-			continue
-		}
-		w.fuzzy = !w.negated && !slices.ContainsFunc(candidates, w.matches)
-		for i, fields := range candidates {
-			failed[i] = failed[i] || w.matches(fields) == w.negated
-		}
-		query.words = append(query.words, w)
+// names, and a word must match within one of them. A word that begins with ! excludes, and a|b takes either.
+func Search(text string, names [][]string) (Query, []int) {
+	candidates := make([]candidate, len(names))
+	for i := range names {
+		candidates[i].names = lower(slices.Clone(names[i]))
 	}
-	var matches []int
-	for i := range candidates {
-		if !failed[i] {
+	return search(text, candidates)
+}
+
+func lower(fields []string) []string {
+	for i, field := range fields {
+		fields[i] = strings.ToLower(field)
+	}
+	return fields
+}
+
+func search(text string, candidates []candidate) (query Query, matches []int) {
+	for typed := range strings.FieldsSeq(strings.ToLower(text)) {
+		var w word
+		typed, w.negated = strings.CutPrefix(typed, "!")
+		for alternative := range strings.FieldsFuncSeq(typed, func(letter rune) bool { return letter == '|' }) {
+			w.alternatives = append(w.alternatives, termFor(alternative, w.negated, candidates))
+		}
+		if len(w.alternatives) > 0 {
+			query.words = append(query.words, w)
+		}
+	}
+	for i, each := range candidates {
+		if !slices.ContainsFunc(query.words, func(w word) bool { return w.matches(each) == w.negated }) {
 			matches = append(matches, i)
 		}
 	}
 	return query, matches
 }
 
-func (w word) matches(fields []string) bool {
-	if w.fuzzy {
-		return len(fuzzy.FindNoSort(w.text, fields)) > 0
+func termFor(text string, negated bool, candidates []candidate) term {
+	exact := strings.ContainsAny(text, "=#")
+	switch {
+	case exact && slices.ContainsFunc(candidates, term{text, whole}.matches):
+		return term{text, whole}
+	case exact || negated || slices.ContainsFunc(candidates, term{text, substring}.matches):
+		return term{text, substring}
 	}
-	return slices.ContainsFunc(fields, func(field string) bool { return strings.Contains(strings.ToLower(field), w.text) })
+	return term{text, scattered}
+}
+
+func (w word) matches(each candidate) bool {
+	return slices.ContainsFunc(w.alternatives, func(t term) bool { return t.matches(each) })
+}
+
+func (t term) matches(each candidate) bool {
+	switch t.mode {
+	case whole:
+		return slices.Contains(each.names, t.text) || slices.Contains(each.texts, t.text)
+	case scattered:
+		return len(fuzzy.FindNoSort(t.text, each.names)) > 0
+	}
+	contains := func(field string) bool { return strings.Contains(field, t.text) }
+	return slices.ContainsFunc(each.names, contains) || slices.ContainsFunc(each.texts, contains)
 }
 
 // Fuzzy reports whether some word was found only as scattered letters.
 func (q Query) Fuzzy() bool {
-	return slices.ContainsFunc(q.words, func(w word) bool { return w.fuzzy })
+	return slices.ContainsFunc(q.words, func(w word) bool {
+		return slices.ContainsFunc(w.alternatives, func(t term) bool { return t.mode == scattered })
+	})
 }
 
 // Offsets returns the byte offsets in text of the letters that match.
 func (q Query) Offsets(text string) []int {
 	var offsets []int
 	for _, w := range q.words {
-		switch {
-		case w.negated:
-		case w.fuzzy:
-			for _, match := range fuzzy.FindNoSort(w.text, []string{text}) {
-				offsets = append(offsets, match.MatchedIndexes...)
+		for _, t := range w.alternatives {
+			switch {
+			case w.negated:
+			case t.mode == scattered:
+				for _, match := range fuzzy.FindNoSort(t.text, []string{text}) {
+					offsets = append(offsets, match.MatchedIndexes...)
+				}
+			default:
+				offsets = append(offsets, Occurrences(text, t.text)...)
 			}
-		default:
-			offsets = append(offsets, Occurrences(text, w.text)...)
 		}
 	}
 	return offsets
@@ -89,7 +141,12 @@ func applyFilter(entries []*view.Entry, filter string) (Query, []*view.Entry) {
 	if strings.TrimSpace(filter) == "" {
 		return Query{}, entries
 	}
-	query, matches := Search(filter, view.SearchFields(entries))
+	names, texts := view.SearchFields(entries)
+	candidates := make([]candidate, len(entries))
+	for i := range entries {
+		candidates[i] = candidate{lower(names[i]), lower(texts[i])}
+	}
+	query, matches := search(filter, candidates)
 	kept := make([]*view.Entry, len(matches))
 	for i, match := range matches {
 		kept[i] = entries[match]

@@ -27,6 +27,8 @@ type Tree struct {
 	Matches int
 
 	root Row
+	// listed counts its entries.
+	listed int
 	// leaves is indexed by UID, which is far cheaper than by target. Row.sameUID links those that collide.
 	leaves map[string]*Row
 	// headings holds branches and causes, by Row.key.
@@ -57,18 +59,20 @@ type Row struct {
 	parent   *Row
 	children []Row
 	index    int
-	sameUID  *Row
+	// before counts the entries that are listed ahead of the row's own.
+	before  int
+	sameUID *Row
 }
 
 // Build filters and arranges a view.
 func Build(from *view.View, shape Shape) *Tree {
 	query, entries := applyFilter(from.Entries, shape.Filter)
 	tree := &Tree{View: from, Shape: shape, Query: query, leaves: make(map[string]*Row, len(entries)), headings: map[view.GroupKey]*Row{}}
-	branches := view.Arrange(entries, shape.Grouping)
+	branches := from.Arrange(entries, shape.Grouping)
 	tree.root.children = make([]Row, len(branches))
 	for i, branch := range branches {
 		row := &tree.root.children[i]
-		*row = Row{Level: Branch, Branch: branch, Entry: branch.Groups[0].Lead, parent: &tree.root, index: i, children: make([]Row, len(branch.Groups))}
+		*row = Row{Level: Branch, Branch: branch, Entry: branch.Groups[0].Lead, parent: &tree.root, index: i, before: tree.listed, children: make([]Row, len(branch.Groups))}
 		for j := range branch.Groups {
 			tree.addCause(row, j)
 		}
@@ -82,11 +86,12 @@ func (t *Tree) addCause(branch *Row, index int) {
 	group, row := branch.Branch.Groups[index], &branch.children[index]
 	*row = Row{
 		Level: Cause, Branch: branch.Branch, Group: group, Entry: group.Lead,
-		parent: branch, index: index, children: make([]Row, len(group.Entries)),
+		parent: branch, index: index, before: t.listed, children: make([]Row, len(group.Entries)),
 	}
 	for i, entry := range group.Entries {
 		leaf := &row.children[i]
-		*leaf = Row{Level: Leaf, Branch: branch.Branch, Group: group, Entry: entry, parent: row, index: i}
+		*leaf = Row{Level: Leaf, Branch: branch.Branch, Group: group, Entry: entry, parent: row, index: i, before: t.listed}
+		t.listed++
 		leaf.sameUID, t.leaves[entry.Target.UID] = t.leaves[entry.Target.UID], leaf
 		if entry.Stuck() {
 			leaf.Arrived, row.Arrived = entry.Arrived, model.Latest(row.Arrived, entry.Arrived)
@@ -99,13 +104,16 @@ func (t *Tree) addCause(branch *Row, index int) {
 // key identifies a branch or a cause from one tree to the next.
 func (r *Row) key() view.GroupKey {
 	if r.Level == Branch {
-		return view.GroupKey{GroupKey: board.GroupKey{Branch: r.Branch.Title}}
+		return view.GroupKey{GroupKey: board.GroupKey{Branch: r.Branch.Key}}
 	}
 	return r.Group.Key
 }
 
 // Single reports whether the row stands for exactly one entry.
 func (r *Row) Single() bool { return r.Level == Leaf || (r.Level == Cause && len(r.children) == 1) }
+
+// Unfolds is false for a leaf, and for a workload that has no pod to show.
+func (r *Row) Unfolds() bool { return r.Level == Branch || (r.Level == Cause && r.Entry.Item != nil) }
 
 // Count is the number of stuck entries at or beneath the row.
 func (r *Row) Count() int {

@@ -29,7 +29,7 @@ func (m *Model) RowBindings() []keys.Binding {
 	}
 	return []keys.Binding{
 		keys.Bind("enter", hint, "open a group, or a pod's details", m.enter),
-		keys.Bind("/", "filter", "fuzzy filter; every word must match, and !word excludes", m.openFilter),
+		keys.Bind("/", "filter", "filter by any word on screen, a status or a label; a|b takes either, and !word excludes", m.openFilter),
 		keys.Bind("right", "", "unfold", keys.Do(m.outline.Unfold)),
 		keys.Bind("h left", "", "fold, or go up to the heading", keys.Do(m.outline.Fold)),
 		keys.Bind("o", "", "unfold or fold every cause", keys.Do(m.outline.ToggleAll)),
@@ -42,7 +42,8 @@ func (m *Model) ArrangeBindings() []keys.Binding {
 	return []keys.Binding{
 		keys.Bind("space", canvas.TextIf(hasRows, "mark"), "mark a pod or a whole group", keys.Do(m.outline.ToggleMark)),
 		keys.Bind("ctrl+\\", "", "clear the marks", keys.Do(m.outline.ClearMarks)),
-		keys.Bind("tab", canvas.TextIf(hasRows, "regroup"), "regroup by reason, namespace, node or owner", keys.Do(m.regroup)),
+		keys.Bind("tab", canvas.TextIf(hasRows, "regroup"), "regroup by reason, namespace, node, owner or incident", keys.Do(func() { m.regroup(1) })),
+		keys.Bind("shift+tab", "", "regroup the other way round, by incident first", keys.Do(func() { m.regroup(-1) })),
 	}
 }
 
@@ -88,7 +89,7 @@ func (m *Model) clear() {
 	}
 }
 
-func (m *Model) regroup() {
-	order := []board.Grouping{board.ByReason, board.ByNamespace, board.ByNode, board.ByOwner}
-	m.shape.Grouping = order[(slices.Index(order, m.shape.Grouping)+1)%len(order)]
+func (m *Model) regroup(step int) {
+	order := []board.Grouping{board.ByReason, board.ByNamespace, board.ByNode, board.ByOwner, view.ByIncident}
+	m.shape.Grouping = order[(slices.Index(order, m.shape.Grouping)+len(order)+step)%len(order)]
 }

@@ -2,13 +2,14 @@ package overview
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
-	"github.com/unstick-k8s/unstick/model/describe"
 	"github.com/unstick-k8s/unstick/model/plan"
 	"github.com/unstick-k8s/unstick/ui/internal/canvas"
 	"github.com/unstick-k8s/unstick/ui/internal/outline"
@@ -24,19 +25,20 @@ func specOf(item *board.Item) action.Spec {
 	return spec
 }
 
-// countdown is the policy column: a sign of urgency, then the fullest wording that fits.
+// countdown is a pod's policy column, in the fullest wording that fits.
 func (m *Model) countdown(row *outline.Row, now time.Time, width int) canvas.Line {
 	role, sign, wordings := countdownWords(row.Entry, now)
 	if last, shared := m.sharedOutcome(row); shared && (row.Entry.Stuck() || last.State == plan.Done) {
-		role, sign, wordings = canvas.RoleOfState(last.State), " ", []string{string(last.Action) + ": " + string(last.State), string(last.State)}
+		role, sign, wordings = canvas.RoleOfState(last.State), "", []string{string(last.Action) + ": " + string(last.State), string(last.State)}
 	} else if row.Level == outline.Cause && row.Group.LikeLead < row.Group.Stuck {
 		wordings = mixedWords(row.Group, wordings)
 	}
-	choices := make([]canvas.Line, len(wordings))
-	for i, wording := range wordings {
-		choices[i] = role.Text(sign + " " + wording)
+	fits := slices.IndexFunc(wordings, func(wording string) bool { return len(sign)+len(wording) <= width })
+	if fits < 0 {
+		// A few cells more are better than half a word.
+		fits, width = len(wordings)-1, width*3/2
 	}
-	return canvas.FirstThatFits(width, choices...)
+	return role.Text(sign + wordings[fits]).Cut(width)
 }
 
 // mixedWords qualifies one pod's countdown for a group whose pods the policy treats differently.
@@ -59,44 +61,48 @@ func countdownWords(entry *view.Entry, now time.Time) (role canvas.Role, sign st
 	item := entry.Item
 	switch {
 	case entry.Left == "recovered":
-		return canvas.Good, " ", []string{entry.Left}
+		return canvas.Good, "", []string{entry.Left}
 	case entry.Left != "":
-		return canvas.Accent, " ", []string{entry.Left}
+		return canvas.Accent, "", []string{entry.Left}
 	case item.Verdict.Deadline.IsZero() && item.Snoozed:
-		return canvas.Muted, " ", []string{"snoozed"}
+		return canvas.Muted, "", []string{"snoozed"}
 	case item.Verdict.Rule == nil:
-		return canvas.Muted, " ", []string{"no rule"}
+		return canvas.Muted, "", []string{"no rule"}
 	case item.Verdict.Deadline.IsZero():
-		return canvas.Muted, " ", []string{"do nothing"}
+		return canvas.Muted, "", []string{"never"}
 	}
 
 	left := item.Verdict.Deadline.Sub(now)
-	role, sign, wordings = canvas.Plain, " ", deadlineWords(item, left, entry.Enforcing())
+	role, wordings = canvas.Caution, deadlineWords(item, left, entry.Enforcing())
 	switch {
 	case !entry.Board.Status.Current():
-		role, sign = canvas.Muted, "?"
-	case item.Held != "":
+		role, sign = canvas.Muted, "? "
+	case item.Held != "" || !specOf(item).Destructive():
 		role = canvas.Muted
-	case left <= 0 && specOf(item).Destructive():
-		role, sign = canvas.Danger, "!"
 	case left <= imminent:
-		role, sign = canvas.Caution, "!"
+		role, sign = canvas.Danger, "! "
 	}
 	return role, sign, wordings
 }
 
 // deadlineWords returns several wordings, from the longest to the shortest.
 func deadlineWords(item *board.Item, left time.Duration, enforced bool) []string {
-	name, clock := string(item.Action), model.Countdown(left)
+	name, clock, age := string(item.Action), timeLeft(left), roughly(left)
 	short := cmp.Or(specOf(item).Short, name)
-	hold := describe.Held(item.Held)
+	if left <= 0 {
+		clock, age = "overdue", "due"
+	}
 	switch {
 	case item.Held == "Done":
-		return []string{name + ": done"}
-	case item.Held != "" && left <= 0:
-		return []string{name + " now, hold: " + hold, "hold: " + hold}
+		return []string{name + ": done", "done"}
 	case item.Held != "":
-		return []string{name + " in " + clock + ", hold: " + hold, short + " " + clock + " hold: " + hold, clock + " hold: " + hold, clock + " " + hold, clock + " held"}
+		hold := "held: " + view.HoldOf(item.Held).Words
+		if left <= 0 {
+			return []string{name + " " + hold, hold, "due, held"}
+		}
+		return []string{name + " " + age + ", " + hold, age + ", " + hold, age + ", held"}
+	case item.Action == model.Annotate:
+		return []string{age}
 	}
 	wouldOrWill := ""
 	if enforced {
@@ -104,8 +110,26 @@ func deadlineWords(item *board.Item, left time.Duration, enforced bool) []string
 			wouldOrWill = "WILL "
 		}
 	}
-	if left <= 0 {
-		return []string{wouldOrWill + name + " now, " + model.Age(-left) + " overdue", wouldOrWill + name + " now", wouldOrWill + short + " now"}
+	return []string{wouldOrWill + name + " " + clock, wouldOrWill + short + " " + clock, wouldOrWill + short + " " + age}
+}
+
+// roughly has one unit, and rounds up.
+func roughly(left time.Duration) string {
+	switch {
+	case left <= time.Minute:
+		return timeLeft(left)
+	case left < time.Hour:
+		return fmt.Sprintf("%dm", (left+time.Minute-1)/time.Minute)
 	}
-	return []string{wouldOrWill + name + " in " + clock, wouldOrWill + name + " " + clock, wouldOrWill + short + " " + clock, wouldOrWill + clock}
+	return model.Age(left)
+}
+
+// timeLeft has units, so as not to look like a time of day, and seconds while they matter. It rounds up.
+func timeLeft(left time.Duration) string {
+	switch left = (left + time.Second - 1).Truncate(time.Second); {
+	case left <= time.Minute || left >= 10*time.Minute:
+		return model.Age(left)
+	default:
+		return fmt.Sprintf("%dm%02ds", left/time.Minute, left%time.Minute/time.Second)
+	}
 }

@@ -16,6 +16,13 @@ import (
 	"github.com/unstick-k8s/unstick/ui/internal/screen"
 )
 
+const (
+	// paneBesideFrom is the width at which the pane goes beside the list.
+	paneBesideFrom = 170
+	// tallestPane is as far as a pane beneath the list grows into the lines that the rows leave free.
+	tallestPane = 16
+)
+
 // Source is what the pane reads from.
 type Source interface {
 	Inspect(ctx context.Context, pod model.Ref) (board.Inspection, error)
@@ -30,8 +37,8 @@ type Model struct {
 	shape outline.Shape
 	// outcomes holds what the user has just done to each target.
 	outcomes map[target.Target]recentOutcome
-	// height is the room between the header and the footer.
-	height int
+	// height is the room between the header and the footer, and listWidth what a pane at the side leaves.
+	height, listWidth int
 	// touched is set once the user has pressed a key here, and filtering while the filter bar is open.
 	touched, filtering bool
 }
@@ -67,7 +74,9 @@ func (m *Model) Touch() { m.touched = true }
 
 // Sync fits the rows to the height, and has the pane follow the cursor. Call it after every message.
 func (m *Model) Sync(env screen.Env, height int) tea.Msg {
-	m.height = height
+	if m.height, m.listWidth = height, env.Width; env.Width >= paneBesideFrom {
+		m.listWidth -= min(env.Width*9/25, 90)
+	}
 	m.outline.Resize(m.tableHeight(env) - 1)
 	return m.pane.follow(m.scope, m.Cursor())
 }
@@ -84,6 +93,12 @@ func (m *Model) Cursor() *view.Entry {
 // pass the filter, or without marks those at the cursor.
 func (m *Model) Selection(limit int) []*view.Entry { return m.outline.Selection(limit) }
 
+// ShowsMarks reports whether a marked entry passes the filter.
+func (m *Model) ShowsMarks() bool {
+	shown, _ := m.outline.Marks()
+	return shown > 0
+}
+
 // HidesMarks reports whether the filter hides a marked entry.
 func (m *Model) HidesMarks() bool {
 	_, hidden := m.outline.Marks()
@@ -96,14 +111,14 @@ func (m *Model) Summary(env screen.Env, entry *view.Entry) []model.Line {
 }
 
 func (m *Model) paneHeight(env screen.Env) int {
-	if m.height < 14 {
+	if m.height < 14 || m.listWidth < env.Width {
 		return 0
 	}
 	return min(max(env.Height/4+2, 6), 12)
 }
 
 func (m *Model) tableHeight(env screen.Env) int {
-	height := m.height - m.paneHeight(env)
+	height := m.height - m.paneHeight(env) - m.leadingHeight(env)
 	if m.filtering {
 		height--
 	}
@@ -115,15 +130,25 @@ func (m *Model) tableHeight(env screen.Env) int {
 
 // Draw fills the height, which is the one given to Sync less the filter bar's line.
 func (m *Model) Draw(env screen.Env, width, height int) []canvas.Line {
-	rows := m.tableHeight(env)
-	lines := canvas.Fill(m.DrawTable(env, width, rows), rows)
-	if line := m.selectionLine(width); line != nil {
+	cursor, rows := m.outline.Cursor(), m.tableHeight(env)
+	if cursor == nil {
+		return canvas.Fill(append(canvas.Fill(m.DrawTable(env, width, rows), rows), m.selectionLine(width)), height)
+	}
+	table := m.DrawTable(env, m.listWidth, rows)
+	if least := m.paneHeight(env); least > 0 {
+		rows = min(rows, max(len(table)+1, rows+least-tallestPane))
+	}
+	lines := canvas.Fill(table, rows)
+	if line := m.selectionLine(m.listWidth); line != nil {
 		lines = append(lines, line)
 	}
-	if rest := height - len(lines); rest > 0 && m.outline.Cursor() != nil {
-		lines = append(lines, m.pane.draw(env, m.outline.Cursor(), width, rest)...)
+	leading := m.drawLeading(env, width)
+	if m.listWidth < width {
+		lines = canvas.Beside(lines, m.listWidth, m.pane.draw(env, cursor, width-m.listWidth-1, len(lines)))
+	} else if rest := height - len(leading) - len(lines); rest > 0 {
+		lines = append(lines, m.pane.draw(env, cursor, width, rest)...)
 	}
-	return canvas.Fill(lines, height)
+	return canvas.Fill(append(leading, lines...), height)
 }
 
 // selectionLine tells of the filter and the marks; nil when there are none.
@@ -147,7 +172,7 @@ func (m *Model) selectionLine(width int) canvas.Line {
 
 func (m *Model) matchCount() canvas.Line {
 	tree := m.Tree()
-	text := model.Thousands(tree.Matches) + " of " + model.Thousands(tree.View.Stuck) + " match"
+	text := model.Thousands(tree.Matches) + " of " + model.Thousands(tree.View.Stuck+tree.View.Uncreated) + " match"
 	if tree.Query.Fuzzy() && tree.Matches > 0 {
 		text += " loosely"
 	}

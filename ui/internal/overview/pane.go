@@ -12,7 +12,6 @@ import (
 	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
-	"github.com/unstick-k8s/unstick/model/describe"
 	"github.com/unstick-k8s/unstick/ui/internal/canvas"
 	"github.com/unstick-k8s/unstick/ui/internal/outline"
 	"github.com/unstick-k8s/unstick/ui/internal/screen"
@@ -34,7 +33,7 @@ type pane struct {
 // follow reads the cursor's entry once, if the cursor rests on it.
 func (p *pane) follow(parent screen.Scope, entry *view.Entry) tea.Msg {
 	var none, next target.Target
-	if entry != nil && entry.Stuck() && entry.Board.Status.Current() {
+	if entry != nil && entry.Item != nil && entry.Stuck() && entry.Board.Status.Current() {
 		next = entry.Target
 	}
 	if next == p.target {
@@ -63,11 +62,10 @@ func (p *pane) inspect(screen.Env) tea.Msg {
 }
 
 func (p *pane) summary(entry *view.Entry, now time.Time) []model.Line {
-	item := *entry.Item
-	if p.related != nil && p.target == entry.Target {
-		item.Related = *p.related
+	if p.target != entry.Target {
+		return entry.Summary(nil, now)
 	}
-	return describe.Summary(&item, entry.Board.Status, now).Lines
+	return entry.Summary(p.related, now)
 }
 
 func (p *pane) draw(env screen.Env, row *outline.Row, width, height int) []canvas.Line {
@@ -76,15 +74,14 @@ func (p *pane) draw(env screen.Env, row *outline.Row, width, height int) []canva
 	if others := row.Count() - 1; others > 0 {
 		title = canvas.Join(title, canvas.Muted.Text(" and "+model.Thousands(others)+" more"))
 	}
-	var remark canvas.Line
-	if rule := entry.Item.Verdict.Rule; rule != nil {
-		remark = canvas.Muted.Text("rule " + rule.Name)
+	remark, lines := canvas.Muted.Text(canvas.TextIf(entry.Node != "", "on "+entry.Node)), p.summary(entry, env.Now)
+	if entry.Item != nil {
+		lines = slices.Concat(lines, latestWarnings(entry.Item, env.Now))
 	}
-	lines := slices.Concat(p.summary(entry, env.Now), latestWarnings(entry.Item, env.Now))
 	if !entry.Stuck() {
 		lines, remark = []model.Line{
 			{Label: "NOW", Text: "it has left the list: " + entry.Left},
-			{Label: "WAS", Text: entry.Headline(), Tone: model.Muted},
+			{Label: "WAS", Text: entry.Symptom(), Tone: model.Muted},
 		}, nil
 	}
 	if env.Roomy() {
@@ -110,7 +107,7 @@ func latestWarnings(item *board.Item, now time.Time) []model.Line {
 // fitLines gives the first few entries one line each, and then hands out the rest of the height in order.
 // A command is shown whole or not at all, as half of one is dangerous to copy.
 func fitLines(entries []model.Line, width, height int) []canvas.Line {
-	const guaranteed = 4
+	const guaranteed = 5
 	entries = slices.Clone(entries)
 	for i := range entries {
 		entries[i].Text = model.Bound(entries[i].Text, 2000)

@@ -5,6 +5,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/internal/view"
+	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/describe"
 	"github.com/unstick-k8s/unstick/ui/internal/canvas"
@@ -14,50 +18,90 @@ import (
 // NewFor is how long an arrival stands out.
 const NewFor = time.Minute
 
-// cells makes the text of one row. An open row omits what its children show.
-func (m *Model) cells(row *outline.Row, c columns, now time.Time) cells {
+// cells makes the text of one row. An open row omits what its children show, and they omit what it shows.
+func (m *Model) cells(row *outline.Row, now time.Time, policyWidth int) cells {
 	entry, open, role := row.Entry, m.outline.Open(row), canvas.Plain
 	if row.Count() == 0 || (entry.Snoozed && row.Single()) {
 		role = canvas.Muted
 	}
-	out := cells{gutter: m.gutter(row), pods: role.Text(model.Thousands(row.Count()))}
-	since := entry.Since
+	out := cells{gutter: m.gutter(row), indent: indent(row, open), badge: canvas.Caution.Text(canvas.TextIf(!open && now.Sub(row.Arrived) < NewFor, " new"))}
+	group, since := row.Group, entry.Since
 	switch row.Level {
 	case outline.Branch:
-		out.name = m.nameCell(row, m.highlighted(canvas.Title, row.Branch.Title), c.name, now)
-		if held := describe.Resources(row.Branch.Holding); held != "" {
-			out.evidence = canvas.Muted.Text("holds " + held)
-		}
+		m.fillHeading(&out, row.Branch)
 		return out
 	case outline.Cause:
-		out.name = m.nameCell(row, m.highlighted(role, entry.Headline()), c.name, now)
-		out.where, since = m.highlighted(canvas.Muted, row.Group.Where), cmp.Or(row.Group.Since, since)
-		if name := m.highlighted(canvas.Muted, entry.Target.String()); row.Single() && name.Width() <= c.where {
-			out.where = name
+		out.name, out.why, out.node = m.highlighted(role, group.Where), m.highlighted(role, group.Headline()), m.highlighted(canvas.Muted, group.Node)
+		out.number, out.ready, since = m.number(group.Incident), ready(&group.Replicas, group.Down > 0), cmp.Or(group.Since, since)
+		if group.Workloads == 1 {
+			out.ready = canvas.JoinWith(" ", out.ready, canvas.Muted.Text(entry.Serving()))
+		} else if group.Down > 0 {
+			out.phrases = append(out.phrases, canvas.Danger.Text(model.Thousands(group.Down)+" down"))
 		}
+		out.pods = role.Text(canvas.TextIf(entry.Item != nil, model.Thousands(group.Pods)))
 	case outline.Leaf:
-		out.name = m.nameCell(row, m.highlighted(role, entry.Target.Name), c.name, now)
-		out.where, out.pods = m.highlighted(canvas.Muted, entry.Target.Namespace), nil
+		m.fillLeaf(&out, row, role)
 	}
 	if !since.IsZero() {
 		out.age = role.Text(model.Age(now.Sub(since)))
 	}
-	if c.evidence > 0 {
-		out.evidence = evidence(row, open, c.evidence)
-	} else {
-		out.name = canvas.JoinWith("  ", out.name, evidence(row, open, c.name-out.name.Width()-3))
-	}
-	if open {
+	if open || entry.Item == nil {
 		return out
 	}
-	if row.Single() {
-		out.node = m.highlighted(canvas.Muted, entry.Node)
+	if evidence := entry.Evidence(); row.Single() && evidence != "" {
+		for phrase := range strings.SplitSeq(evidence, ", ") {
+			out.phrases = append(out.phrases, m.highlighted(canvas.Muted, phrase))
+		}
 	}
-	out.policy = m.countdown(row, now, c.policy)
-	if rule := entry.Item.Verdict.Rule; rule != nil {
-		out.rule = canvas.Muted.Text(rule.Name)
-	}
+	out.policy = m.countdown(row, now, policyWidth)
 	return out
+}
+
+func (m *Model) fillHeading(out *cells, branch *view.Branch) {
+	out.heading = true
+	if branch.Incident != nil {
+		out.name = incidentLine(branch.Incident, m.listWidth-6)
+		return
+	}
+	held := describe.Resources(branch.Holding)
+	out.name = m.highlighted(canvas.Title, branch.Title)
+	out.why = canvas.Muted.Text(canvas.TextIf(branch.Pods > 0, model.Plural(branch.Pods, "pod")) + canvas.TextIf(held != "", ", holding "+held))
+}
+
+func (m *Model) fillLeaf(out *cells, row *outline.Row, role canvas.Role) {
+	entry, group := row.Entry, row.Group
+	name := entry.Target.Name
+	if group.Namespaces > 1 {
+		name = entry.Target.String()
+	}
+	out.name, out.node = m.highlighted(role, name), m.highlighted(canvas.Muted, entry.Node)
+	out.ready = canvas.JoinWith(" ", ready(entry.State, entry.Down()), canvas.Muted.Text(entry.Serving()))
+	if entry.Member != nil && entry.Headline() != group.Headline() {
+		out.why = m.highlighted(role, entry.Headline())
+	}
+	if group.Incident == nil {
+		out.number = m.number(entry.Incident())
+	}
+}
+
+// ready still says that a workload is down where its controller, and so its count, cannot be seen.
+func ready(state *workload.State, down bool) canvas.Line {
+	switch count := narrate.Ready(state); {
+	case down:
+		return canvas.Danger.Text(cmp.Or(count, "down"))
+	case count != "" && state.Ready < state.Desired:
+		return canvas.Caution.Text(count)
+	default:
+		return canvas.Plain.Text(count)
+	}
+}
+
+// number is left out where the heading has it.
+func (m *Model) number(of *incident.Incident) canvas.Line {
+	if of == nil || m.Tree().Shape.Grouping == view.ByIncident {
+		return nil
+	}
+	return canvas.Accent.Text(" " + numberOf(of))
 }
 
 // highlighted is text with the filter's matches highlighted.
@@ -65,37 +109,15 @@ func (m *Model) highlighted(role canvas.Role, text string) canvas.Line {
 	return role.Text(model.Bound(text, 400)).Highlight(m.outline.Tree().Query.Offsets)
 }
 
-func (m *Model) nameCell(row *outline.Row, name canvas.Line, width int, now time.Time) canvas.Line {
-	lead, open := "▸ ", m.outline.Open(row)
+func indent(row *outline.Row, open bool) canvas.Line {
+	lead := "▸ "
 	switch {
 	case open:
 		lead = "▾ "
-	case row.Level == outline.Leaf:
+	case !row.Unfolds():
 		lead = "  "
 	}
-	indent := canvas.Muted.Text(canvas.TextIf(row.Level != outline.Branch, "  ") + lead)
-	badge := canvas.Caution.Text(canvas.TextIf(!open && now.Sub(row.Arrived) < NewFor, " new"))
-	return canvas.Join(indent, name.CutMiddle(width-indent.Width()-badge.Width()), badge)
-}
-
-// evidence returns as many whole phrases as fit the width.
-func evidence(row *outline.Row, open bool, width int) canvas.Line {
-	var phrases []canvas.Line
-	if row.Level == outline.Cause && row.Group.Outage {
-		phrases = append(phrases, canvas.FirstThatFits(max(width, 7), canvas.Danger.Text("no ready replica"), canvas.Danger.Text("0 ready")))
-	}
-	if row.Single() && !open {
-		for phrase := range strings.SplitSeq(row.Entry.Evidence(), ", ") {
-			phrases = append(phrases, canvas.Muted.Text(phrase))
-		}
-	}
-	var line canvas.Line
-	for _, phrase := range phrases {
-		if longer := canvas.JoinWith(", ", line, phrase); longer.Width() <= width {
-			line = longer
-		}
-	}
-	return line
+	return canvas.Muted.Text(canvas.TextIf(row.Level != outline.Branch, "  ") + lead)
 }
 
 func (m *Model) gutter(row *outline.Row) canvas.Line {

@@ -3,72 +3,117 @@ package overview
 import (
 	"strings"
 
-	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
-	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/ui/internal/canvas"
+	"github.com/unstick-k8s/unstick/ui/internal/outline"
 	"github.com/unstick-k8s/unstick/ui/internal/screen"
 )
 
-// columns holds widths. A column of width 0 is left out.
-type columns struct{ name, evidence, where, node, pods, age, policy, rule int }
+// columns holds widths, each with the gap before it. A column of width 0 is left out.
+type columns struct{ name, ready, why, node, pods, age, policy int }
 
-// columnsFor adds columns as the room grows, the most needed first.
-func columnsFor(width int, enforced bool) columns {
-	c := columns{age: 5, policy: 21}
-	switch {
-	case width >= 190:
-		c = columns{evidence: 32, where: 32, node: 16, pods: 6, age: 5, policy: 40, rule: 16}
-	case width >= 140:
-		c = columns{evidence: 24, where: 28, pods: 6, age: 5, policy: 32}
-	case width >= 100:
-		c = columns{where: 22, pods: 6, age: 5, policy: 24}
-	case width >= 72:
-		c = columns{where: 14, pods: 4, age: 5, policy: 21}
-	case width < 56:
-		c = columns{policy: 16}
+// cells is one row's text, before it is fitted to the columns.
+type cells struct {
+	gutter, ready, node, pods, age, policy canvas.Line
+	// The name is cut in the middle, and the indent and the badge around it never are.
+	indent, name, badge canvas.Line
+	// Nor is the incident's number, which follows why. The phrases come last, if there is room.
+	why, number canvas.Line
+	phrases     []canvas.Line
+	// heading marks a row whose name and why run on over the other columns.
+	heading bool
+}
+
+const (
+	gutterWidth = 2
+	// leastWhy is as narrow as the cause gets for the sake of names.
+	leastWhy = 24
+)
+
+// policyRoom is the most that the policy may take of a table's width.
+func policyRoom(width int) int { return min(max(width/5, 12), 34) }
+
+// columnsFor gives each column what the rows in view need. Names are served first, then causes, and the rest as room allows.
+func columnsFor(head cells, rows []cells, width int) columns {
+	var c columns
+	gap := 1
+	if width >= 100 {
+		gap = 2
 	}
-	if enforced && width < 140 {
-		c.policy += 3
-	}
-	c.name = width - 2
-	for _, other := range []int{c.evidence, c.where, c.node, c.pods, c.age, c.policy, c.rule} {
-		if other > 0 {
-			c.name -= other + 1
+	grow := func(column *int, cell, title canvas.Line) {
+		if len(cell) > 0 {
+			*column = max(*column, cell.Width()+gap, title.Width()+gap)
 		}
 	}
-	if spare := c.name - 64; spare > 0 && c.node > 0 {
-		c.name, c.where, c.node = 64, c.where+spare/2, c.node+spare-spare/2
+	c.name = head.name.Width()
+	for i := range rows {
+		if row := &rows[i]; !row.heading {
+			c.name = max(c.name, row.indent.Width()+row.name.Width()+row.badge.Width())
+			c.why = max(c.why, row.why.Width()+row.number.Width()+2)
+			grow(&c.ready, row.ready, head.ready)
+			grow(&c.node, row.node, head.node)
+			grow(&c.pods, row.pods, head.pods)
+			grow(&c.age, row.age, canvas.Space(4))
+			grow(&c.policy, row.policy, head.policy)
+		}
 	}
+	if width < 100 {
+		c.pods = 0
+	}
+	if width < 60 {
+		c.age = 0
+	}
+	room := width - gutterWidth - 1 - c.ready - c.pods - c.age - c.policy
+	c.name = min(c.name, max(room-min(c.why, leastWhy), room/2))
+	room -= c.name
+	// A long cause, such as a line of a log, does not crowd the node out.
+	if spare := room - min(c.why, 2*leastWhy); spare < min(c.node, 16) {
+		c.node = 0
+	} else {
+		c.node = min(c.node, spare)
+	}
+	c.why = room - c.node
 	return c
 }
 
-// cells is one row's text, by column.
-type cells struct{ gutter, name, evidence, where, node, pods, age, policy, rule canvas.Line }
-
-var gap = canvas.Space(1)
-
 // join appends to one line, as this is where most of a frame's allocations would be.
-func (c columns) join(row cells) canvas.Line {
-	line := append(make(canvas.Line, 0, 32), row.gutter.Fit(2)...)
-	line = append(line, row.name.Fit(c.name)...)
-	for _, column := range []struct {
-		cell  canvas.Line
-		width int
-		right bool
-	}{
-		{row.evidence, c.evidence, false}, {row.where, c.where, false}, {row.node.CutMiddle(c.node), c.node, false},
-		{row.pods, c.pods, true}, {row.age, c.age, true}, {row.policy, c.policy, false}, {row.rule, c.rule, false},
-	} {
-		if column.width == 0 {
-			continue
+func (c columns) join(row *cells, width int) canvas.Line {
+	line := append(append(make(canvas.Line, 0, 32), row.gutter.Fit(gutterWidth)...), row.indent...)
+	if row.heading {
+		line = append(append(line, row.name.Cut(width-line.Width()-row.badge.Width()-1)...), row.badge...)
+		return append(append(line, canvas.Space(2)...), row.why.Cut(width-line.Width()-3)...).Fit(width)
+	}
+	end := gutterWidth
+	place := func(cell canvas.Line, width, before int) {
+		if width > before {
+			line = append(append(line, canvas.Space(end+before-line.Width())...), cell.Cut(width-before)...)
 		}
-		first := column.cell.Cut(column.width)
-		second := canvas.Space(column.width - first.Width())
-		if column.right {
-			first, second = second, first
+		end += width
+	}
+	right := func(cell canvas.Line, width int) { place(cell, width, max(width-cell.Width(), 1)) }
+	line = append(append(line, row.name.CutMiddle(c.name-row.indent.Width()-row.badge.Width())...), row.badge...)
+	end += c.name
+	gap := 1
+	if width >= 100 {
+		gap = 2
+	}
+	place(row.ready, c.ready, gap)
+	place(row.cause(c.why-2), c.why, 2)
+	place(row.node.CutMiddle(c.node-gap), c.node, gap)
+	right(row.pods, c.pods)
+	right(row.age, c.age)
+	right(row.policy, c.policy)
+	return append(line, canvas.Space(width-line.Width())...)
+}
+
+// cause is why and the incident's number, with as many whole phrases as fit.
+func (row *cells) cause(width int) canvas.Line {
+	line := canvas.Join(row.why.Cut(width-row.number.Width()), row.number)
+	separator := "  "
+	for _, phrase := range row.phrases {
+		if line.Width()+len(separator)+phrase.Width() <= width {
+			line, separator = canvas.JoinWith(separator, line, phrase), ", "
 		}
-		line = append(append(append(line, gap...), first...), second...)
 	}
 	return line
 }
@@ -79,20 +124,20 @@ func (m *Model) DrawTable(env screen.Env, width, height int) []canvas.Line {
 	if m.outline.Cursor() == nil {
 		return emptyTable(tree.View, width, height)
 	}
-	enforced := tree.View.Enforcing()
-	c, title := columnsFor(width, enforced), canvas.Muted.Text
-	rows, above, below := m.outline.Window(height - 1)
+	rows, _, _ := m.outline.Window(height - 1)
+	all := make([]cells, len(rows))
+	for i, row := range rows {
+		all[i] = m.cells(row, env.Now, policyRoom(width))
+	}
+	title := canvas.Muted.Text
 	head := cells{
-		name: title(strings.ToUpper(string(tree.Shape.Grouping)) + " / CAUSE"), evidence: title("EVIDENCE"), where: title("WHERE"),
-		node: title("NODE"), pods: title("PODS"), age: title("FOR"), policy: title("  POLICY WOULD"), rule: title("RULE"),
+		name: title(strings.ToUpper(string(tree.Shape.Grouping)) + " / WORKLOAD"), ready: title("READY"), why: title("WHY"), phrases: m.beyond(rows),
+		node: title("NODE"), pods: title("PODS"), age: title("FOR"), policy: title("POLICY IN"),
 	}
-	if enforced {
-		head.policy = title("  POLICY")
-	}
-	head.name = canvas.JoinWith("  ", head.name, canvas.More(above, below))
-	lines := []canvas.Line{c.join(head)}
-	for _, row := range rows {
-		line := c.join(m.cells(row, c, env.Now))
+	c := columnsFor(head, all, width)
+	lines := append(make([]canvas.Line, 0, height), c.join(&head, width))
+	for i, row := range rows {
+		line := c.join(&all[i], width)
 		if row == m.outline.Cursor() {
 			line = line.Select()
 		}
@@ -101,29 +146,11 @@ func (m *Model) DrawTable(env screen.Env, width, height int) []canvas.Line {
 	return lines
 }
 
-// emptyTable says why there are no rows, as only one of the reasons is good news.
-func emptyTable(current *view.View, width, height int) []canvas.Line {
-	status := current.Status()
-	role, title, detail := canvas.Good, "All clear", "No pod is stuck."
-	switch {
-	case current.Stuck > 0:
-		role, title, detail = canvas.Caution, "No match", "The filter hides "+model.Plural(current.Stuck, "stuck pod")+"; esc clears it."
-	case status.State == board.Loading:
-		role, title, detail = canvas.Caution, "Loading", "Stuck pods appear as they are found."
-	case status.State == board.Forbidden:
-		role, title, detail = canvas.Danger, "Forbidden", "You may not read pods here. Choose another namespace with n, or a context with C."
-	case !status.Current():
-		role, title, detail = canvas.Danger, "Disconnected", "Pods may be stuck unseen. Retrying."
-	case current.Pods == 0:
-		role, title, detail = canvas.Caution, "No pods", "There are no pods in this scope."
-	case status.Filter != "":
-		role, title, detail = canvas.Caution, "No match", "No stuck pod matches "+status.Filter+"."
-	case len(status.Unseen) > 0:
-		role, title, detail = canvas.Caution, "Nothing found", "No pod looks stuck, but "+strings.Join(status.Unseen, " and ")+" could not be read."
+// beyond counts what is listed above and below the rows in view.
+func (m *Model) beyond(rows []*outline.Row) []canvas.Line {
+	above, below := m.outline.Beyond(rows)
+	if above+below == 0 {
+		return nil
 	}
-	lines := make([]canvas.Line, height/2)
-	for _, line := range append([]canvas.Line{role.Text(title)}, canvas.Wrap(nil, canvas.Muted, detail, width-4)...) {
-		lines = append(lines, canvas.Join(canvas.Space((width-line.Width())/2), line))
-	}
-	return lines
+	return []canvas.Line{canvas.Accent.Text(canvas.TextIf(above > 0, "↑"+model.Thousands(above)+" ") + canvas.TextIf(below > 0, "↓"+model.Thousands(below)+" ") + "more")}
 }

@@ -1,14 +1,16 @@
 package pages
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/unstick-k8s/unstick/internal/narrate"
 	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
-	"github.com/unstick-k8s/unstick/model/describe"
 	"github.com/unstick-k8s/unstick/ui/internal/canvas"
 	"github.com/unstick-k8s/unstick/ui/internal/screen"
 )
@@ -21,28 +23,31 @@ type details struct {
 
 	inspection board.Inspection
 	// listed is set while the pod is on the board, which then has the newest facts.
-	listed    bool
-	inspected bool
-	problem   error
+	listed bool
+	// board is the last that listed it, and read is nil until it has been read.
+	board   *board.Board
+	read    *model.Related
+	problem error
 }
 
-// Details opens all that is known about a pod.
+// Details opens all that is known about an entry.
 func Details(source Source, entry *view.Entry) tea.Msg {
 	p := newPage("Details", entry)
+	if entry.Uncreated != nil {
+		return uncreatedDetails(p)
+	}
 	d := &details{page: p, source: source, listed: entry.Stuck()}
-	d.setItem(entry.Item)
+	d.setItem(entry)
 	p.pager.ShowsAges, p.reload, p.viewChanged = true, d.inspect, d.followBoard
 	p.pager.SetContent(d.layout)
 	return screen.Open(p)
 }
 
 // setItem takes the board's facts, and keeps the related objects of the last read.
-func (d *details) setItem(item *board.Item) {
-	own := *item
-	if d.inspected {
-		own.Related = d.inspection.Related
-	}
-	d.inspection = board.Inspection{Facts: own.Facts, Related: own.Related, Assessment: board.Assessment{Item: &own, Finding: own.Finding}}
+func (d *details) setItem(entry *view.Entry) {
+	own := entry.ItemWith(d.read)
+	d.board = entry.Board
+	d.inspection = board.Inspection{Facts: own.Facts, Related: own.Related, Assessment: board.Assessment{Item: own, Finding: own.Finding}}
 	d.page.pager.Invalidate()
 }
 
@@ -55,7 +60,7 @@ func (d *details) inspect(screen.Env) tea.Msg {
 		if d.problem = err; err != nil {
 			return nil
 		}
-		d.inspection, d.inspected = inspection, true
+		d.inspection, d.read = inspection, &inspection.Related
 		return d.followBoard(env)
 	})
 }
@@ -64,7 +69,7 @@ func (d *details) inspect(screen.Env) tea.Msg {
 func (d *details) followBoard(env screen.Env) tea.Msg {
 	wasListed := d.listed
 	if d.listed = d.page.current != nil; d.listed {
-		d.setItem(d.page.current.Item)
+		d.setItem(d.page.current)
 	} else if wasListed {
 		d.page.pager.Invalidate()
 		return d.inspect(env)
@@ -80,9 +85,28 @@ func (d *details) layout(env screen.Env, width int) []canvas.Line {
 	if d.problem != nil {
 		notes = append(notes, model.Line{Text: "Showing what was last seen, as it could not be read again: " + d.problem.Error(), Tone: model.Caution})
 	}
-	sections := canvas.Untitled(describe.Details(d.inspection, env.View.Status(), env.Now))
+	sections := canvas.Untitled(narrate.PodDetails(d.inspection, d.board, env.Now))
 	if len(notes) > 0 {
 		sections = append([]model.Section{{Lines: notes}}, sections...)
 	}
 	return canvas.Sections(sections, width, true)
+}
+
+// uncreatedDetails follows the board, which knows all there is about a workload that cannot create its pods.
+func uncreatedDetails(p *Page) tea.Msg {
+	last := p.Subject
+	p.pager.ShowsAges = true
+	p.viewChanged = func(screen.Env) tea.Msg {
+		last = cmp.Or(p.current, last)
+		p.pager.Invalidate()
+		return nil
+	}
+	p.pager.SetContent(func(env screen.Env, width int) []canvas.Line {
+		sections := canvas.Untitled([]model.Section{narrate.UncreatedDetails(last.Uncreated, last.Board, env.Now)})
+		if p.current == nil {
+			sections = slices.Insert(sections, 0, model.Section{Lines: []model.Line{{Text: "This workload has left the list. This is what was last seen.", Tone: model.Caution}}})
+		}
+		return canvas.Sections(append(sections, narrate.Evidence(last.Member)...), width, true)
+	})
+	return screen.Open(p)
 }

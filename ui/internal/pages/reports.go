@@ -18,7 +18,7 @@ func Preview(env screen.Env, source Source, entry *view.Entry) tea.Msg {
 		return screen.Flash(canvas.Caution, "There is nothing to preview yet.")
 	}
 	var pod model.Ref
-	if entry != nil && entry.Stuck() {
+	if entry != nil && entry.Item != nil && entry.Stuck() {
 		pod = entry.Target.Ref()
 	}
 	p := newPage("Policy preview", nil)

@@ -21,8 +21,8 @@ type Env struct {
 	View *view.View
 	// Now is the source's clock.
 	Now time.Time
-	// Height is the terminal's.
-	Height int
+	// Width and Height are the terminal's.
+	Width, Height int
 }
 
 // Roomy reports whether there are lines to spare for spacing.

@@ -1,0 +1,78 @@
+package ui
+
+import (
+	"testing"
+
+	"github.com/unstick-k8s/unstick/model/board"
+)
+
+func TestAnEmptyListIsAllClearOnlyWhenNothingIsDownOrUnseen(t *testing.T) {
+	for want, change := range map[string]func(*board.Board){
+		"no ready replica of shop/api":        func(b *board.Board) { b.Down = append(b.Down, deployment("shop", "api", 0, 2)) },
+		"No stuck pods; cannot see workloads": func(b *board.Board) { b.Status.Unseen = []string{"workloads"} },
+		"no namespace shpo":                   func(b *board.Board) { b.Status.MissingNamespaces = []string{"shpo"} },
+		"quota compute allows 2 pods":         func(b *board.Board) { *b = *newScene().neverCreated().Board },
+	} {
+		current := liveBoard()
+		change(current)
+		d := start(t, current)
+		d.sees(want)
+		d.misses("All clear")
+	}
+}
+
+func TestAWorkloadThatCannotCreatePodsIsARow(t *testing.T) {
+	d := start(t, newScene().neverCreated().Board)
+	d.sees("1 cannot create pods", "NotCreated", "shop/api 2/4 quota compute allows 2 pods", "2 of 4 ready", "raise pods to 4")
+	d.press("l")
+	d.sees("never created")
+	d.press("F")
+	d.wrote("")
+	d.misses("Cancel")
+	d.press("enter")
+	d.sees("exceeded quota: compute")
+	d.publish(liveBoard())
+	d.sees("has left the list")
+}
+
+func TestIncidentsThatSpanRowsStandAboveTheTree(t *testing.T) {
+	d := start(t, badNight())
+	d.sees("3 workloads down", "#1 no ConfigMap pg-conf: postgres is down, and 2 workloads wait on it", "#2 likely: node-2", "cannot reach postgres:5432 #1")
+	d.misses("#4 likely")
+	d.resize(120, 50)
+	d.press("shift+tab")
+	d.sees("INCIDENT /", "#4 likely: revision 2 exits 2")
+	d.press("g j")
+	d.cursorOn("orders/postgres")
+}
+
+func TestThePaneLeadsWithWhyChangeImpactAndFix(t *testing.T) {
+	d := start(t, newScene().badRollout().Board)
+	d.sees("3/3 rev 1", "likely: revision 2 exits 2: panic: unknown column currency", "cart:1.8 → cart:1.9", "3 of 3 ready; revision 1 serves", "roll back to revision 1")
+	d.press("Y")
+	d.sees("clipboard: kubectl --context=prod-eu --namespace=web rollout undo")
+}
+
+func TestDetailsShowTheEvidence(t *testing.T) {
+	d := start(t, newScene().sickNode().Board)
+	d.resize(100, 50)
+	d.press("d")
+	d.sees("Evidence", "NODE STUCK WELL node-2 2 0 node-1, node-3 0 4")
+}
+
+func TestEvidenceThatCannotBeReadIsSaid(t *testing.T) {
+	current := badNight()
+	current.Triage.Warnings = []string{"you may not get pods/log"}
+	start(t, current).sees("! you may not get pods/log")
+}
+
+func TestFilterTakesTheWordsThatPeopleKnow(t *testing.T) {
+	for typed, want := range map[string]string{
+		"CrashLoopBackOff": "5", "ImagePullBackOff": "1", "Pending": "1", "connection refused": "4", "app=cart": "1",
+		"cart|geo": "2", "#2": "2", "quota": "1", "down": "5", "currency": "1", "orders !postgres": "0",
+	} {
+		d := start(t, badNight())
+		d.filter(typed)
+		d.sees("/" + typed + " · " + want + " of 10 match")
+	}
+}

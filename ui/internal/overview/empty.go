@@ -1,0 +1,49 @@
+package overview
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/unstick-k8s/unstick/internal/view"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
+	"github.com/unstick-k8s/unstick/ui/internal/canvas"
+)
+
+func emptyTable(current *view.View, width, height int) []canvas.Line {
+	role, title, detail := whyEmpty(current)
+	lines := make([]canvas.Line, height/2)
+	for _, line := range append([]canvas.Line{role.Text(title)}, canvas.Wrap(nil, canvas.Muted, detail, width-4)...) {
+		lines = append(lines, canvas.Join(canvas.Space((width-line.Width())/2), line))
+	}
+	return lines
+}
+
+// whyEmpty says why there are no rows, as only one of the reasons is good news.
+func whyEmpty(current *view.View) (role canvas.Role, title, detail string) {
+	switch status := current.Status(); {
+	case current.Stuck > 0:
+		return canvas.Caution, "No match", "The filter hides " + model.Plural(current.Stuck, "stuck pod") + "; esc clears it."
+	case current.Uncreated > 0:
+		return canvas.Caution, "No match", "The filter hides " + model.Plural(current.Uncreated, "workload") + " that cannot create pods; esc clears it."
+	case status.State == board.Loading:
+		return canvas.Caution, "Loading", "Stuck pods appear as they are found."
+	case status.State == board.Forbidden:
+		return canvas.Danger, "Forbidden", "You may not read pods here. Choose another namespace with n, or a context with C."
+	case !status.Current():
+		return canvas.Danger, "Disconnected", "Pods may be stuck unseen. Retrying."
+	case len(current.Down) > 0:
+		return canvas.Danger, model.Plural(len(current.Down), "workload") + " down", "No pod is stuck, but there is no ready replica of " + view.Names(current.Down) + "."
+	case len(status.MissingNamespaces) > 0:
+		return canvas.Caution, "No such namespace", "The cluster has no namespace " + strings.Join(status.MissingNamespaces, " or ") + ". Choose another with n."
+	case slices.Contains(status.Unseen, "workloads") && status.Filter == "":
+		return canvas.Caution, "No stuck pods; cannot see workloads", "One may be down, or unable to create its pods: " + strings.Join(status.Unseen, " and ") + " could not be read."
+	case current.Pods == 0:
+		return canvas.Caution, "No pods", "There are no pods in this scope."
+	case status.Filter != "":
+		return canvas.Caution, "No match", "No stuck pod matches " + status.Filter + "."
+	case len(status.Unseen) > 0:
+		return canvas.Caution, "Nothing found", "No pod looks stuck, but " + strings.Join(status.Unseen, " and ") + " could not be read."
+	}
+	return canvas.Good, "All clear", "No pod is stuck."
+}

@@ -119,7 +119,7 @@ func fieldsOf(object evidence.Object) fields.Set {
 		about := event.InvolvedObject
 		return fields.Set{"involvedObject.kind": about.Kind, "involvedObject.name": about.Name, "involvedObject.uid": string(about.UID)}
 	}
-	return nil
+	return fields.Set{"metadata.name": object.GetName()}
 }
 
 func (d *Dump) podEvidence(q evidence.Query, wanted func(model.Ref, map[string]string, fields.Set) bool) (answer evidence.Answer, err error) {

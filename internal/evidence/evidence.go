@@ -16,7 +16,7 @@ type Query struct {
 	// Namespace is empty for a cluster-scoped kind, and for every namespace.
 	Kind, Namespace string
 	// Name asks for one object. Labels and Fields are selectors for a list; the fields
-	// are spec.nodeName, and an event's involvedObject.kind, .name and .uid.
+	// are metadata.name, spec.nodeName, and an event's involvedObject.kind, .name and .uid.
 	Name, Labels, Fields string
 	// Container asks for the end of that container's log in the pod of that Name; Previous for that of its run before.
 	Container string

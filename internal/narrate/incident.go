@@ -8,16 +8,20 @@ import (
 	"github.com/unstick-k8s/unstick/model"
 )
 
-// Root is a root cause in one line, with the decisive line of its log.
+// Root is a root cause in one line, with the decisive line of its log, and "likely" before an inference.
 func Root(root *incident.Root) string {
-	text := root.Summary
-	if root.Quote != "" {
-		text += ": " + root.Quote
-	}
 	if !root.Certain && root.Code != incident.Unknown {
-		text = "likely: " + text
+		return "likely: " + Quoted(root)
 	}
-	return text
+	return Quoted(root)
+}
+
+// Quoted is a root's summary, with the decisive line of its log.
+func Quoted(root *incident.Root) string {
+	if root.Quote == "" {
+		return root.Summary
+	}
+	return root.Summary + ": " + root.Quote
 }
 
 // Harm says whom an incident hurts, as in "postgres is down, and 4 workloads wait on it".
@@ -60,7 +64,7 @@ func aboutIncident(member *incident.Membership) (root, fix lines) {
 	if member.Via != "" {
 		text = fmt.Sprintf("it waits on Service %s, which is down: %s", member.Via, text)
 	}
-	root.say("ROOT", fmt.Sprintf("%s (#%d)", text, whole.Rank), model.Caution)
+	root.say("ROOT", text, model.Caution)
 	fix.say("FIX", whole.Fix.Summary, model.Plain)
 	fix.say("RUN", whole.Fix.Command, model.Command)
 	return root, fix

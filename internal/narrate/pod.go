@@ -13,7 +13,7 @@ import (
 
 // Pod is describe.Summary, with what the board knows across objects.
 func Pod(item *board.Item, from *board.Board, now time.Time) model.Section {
-	return withWorkload(describe.Summary(item, from.Status, now), item, from, now)
+	return withoutSymptomAdvice(withWorkload(describe.Summary(item, from.Status, now), item, from, now))
 }
 
 // PodDetails is describe.Details, likewise, with the evidence for its incident.
@@ -42,13 +42,21 @@ func withWorkload(section model.Section, item *board.Item, from *board.Board, no
 	return withTriage(section, about, from.Triage.OfPod(item.Pod.UID))
 }
 
-// withTriage follows WHY with the root cause, the workload's lines and the fix, which replaces the symptom's advice.
+// withTriage follows WHY with the root cause, the workload's lines and the fix, whose command replaces the symptom's.
 func withTriage(section model.Section, about lines, member *incident.Membership) model.Section {
 	root, fix := aboutIncident(member)
 	kept := slices.DeleteFunc(slices.Clone(section.Lines), func(line model.Line) bool {
-		return (len(fix) > 0 && line.Label == "NEXT") || (len(fix) > 1 && (line.Label == "RUN" || line.Label == "LIVE"))
+		return len(fix) > 1 && (line.Label == "RUN" || line.Label == "LIVE")
 	})
 	why := slices.IndexFunc(kept, func(line model.Line) bool { return line.Label == "WHY" })
 	section.Lines = slices.Insert(kept, why+1, slices.Concat(root, about, fix)...)
+	return section
+}
+
+// withoutSymptomAdvice drops NEXT where there is a FIX, for a pane that has little room.
+func withoutSymptomAdvice(section model.Section) model.Section {
+	if slices.ContainsFunc(section.Lines, func(line model.Line) bool { return line.Label == "FIX" }) {
+		section.Lines = slices.DeleteFunc(section.Lines, func(line model.Line) bool { return line.Label == "NEXT" })
+	}
 	return section
 }

@@ -105,6 +105,10 @@ func denialWords(denial workload.Denial) Refused {
 
 // Uncreated explains a workload that cannot create its pods in labelled lines, the most needed first.
 func Uncreated(row *workload.Uncreated, from *board.Board, now time.Time) model.Section {
+	return withoutSymptomAdvice(uncreated(row, from, now))
+}
+
+func uncreated(row *workload.Uncreated, from *board.Board, now time.Time) model.Section {
 	words := Refusal(row, from.Triage, now)
 	var all lines
 	all.say("WHY", "it cannot create its pods: "+words.Why, model.Plain)
@@ -119,7 +123,7 @@ func Uncreated(row *workload.Uncreated, from *board.Board, now time.Time) model.
 
 // UncreatedDetails is Uncreated, with how long it has lasted and the server's own words.
 func UncreatedDetails(row *workload.Uncreated, from *board.Board, now time.Time) model.Section {
-	section := Uncreated(row, from, now)
+	section := uncreated(row, from, now)
 	var all lines
 	all.say("STUCK", fmt.Sprintf("%s/%s for %s", workload.NotCreated, row.Cause, model.Age(now.Sub(row.Since))), model.Caution)
 	all = append(all, section.Lines...)

@@ -17,12 +17,35 @@ func PodWithoutNote(original *model.Pod) *model.Pod {
 	return pod
 }
 
-// Board returns a copy of the board with its status and items redacted.
+// Board returns a copy of the board with its status, rows and incidents redacted.
 func Board(original *board.Board) *board.Board {
 	shared := *original
 	shared.Status, shared.Items, shared.Departed = Copy(original.Status), Copy(original.Items), Copy(original.Departed)
-	shared.Uncreated, shared.Triage = Copy(original.Uncreated), Copy(original.Triage)
+	shared.Uncreated, shared.Triage = Copy(original.Uncreated), Report(original.Triage)
 	return &shared
+}
+
+// Report is Copy, but copies an incident once, and not again for each of its members.
+func Report(original *incident.Report) *incident.Report {
+	if original == nil {
+		return nil
+	}
+	shared := *original
+	shared.Incidents, shared.Details, shared.Warnings = Copy(original.Incidents), Copy(original.Details), Copy(original.Warnings)
+	shared.ByPod, shared.ByWorkload = relink(original.ByPod, shared.Incidents), relink(original.ByWorkload, shared.Incidents)
+	return &shared
+}
+
+// relink gives each member its incident's copy.
+func relink[K comparable](members map[K]*incident.Membership, incidents []*incident.Incident) map[K]*incident.Membership {
+	linked, copies := make(map[K]*incident.Membership, len(members)), map[*incident.Membership]*incident.Membership{}
+	for key, member := range members {
+		if copies[member] == nil {
+			copies[member] = &incident.Membership{Incident: incidents[member.Incident.Rank-1], Own: Copy(member.Own), Via: member.Via}
+		}
+		linked[key] = copies[member]
+	}
+	return linked
 }
 
 var terminationMessage = regexp.MustCompile(`(?s)(exit code -?\d+(?: \([^)]*\))?): .*`)
@@ -42,6 +65,8 @@ func dropContainerOutput(value any) {
 		}
 	case *model.Finding:
 		value.Message, value.Evidence = Diagnosis(value.Message), nil
+	case *incident.Root:
+		value.Quote = LogLine(value.Quote)
 	case *incident.Field:
 		if value.Private {
 			value.Old, value.New = "", ""

@@ -85,7 +85,9 @@ type Session struct {
 	// client is nil for a dump and the demo, and feed when Unwatched.
 	client *cluster.Client
 	feed   *feed.Feed
-	cancel context.CancelFunc
+	// lifetime ends at Close, which calls cancel.
+	lifetime context.Context
+	cancel   context.CancelFunc
 
 	// publishing keeps an older board from overtaking a newer one.
 	publishing sync.Mutex
@@ -109,7 +111,7 @@ type Session struct {
 // Open connects, and starts to watch. It does not wait for the first list; ctx bounds only the opening.
 func Open(ctx context.Context, options Options) (*Session, error) {
 	runCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	s := &Session{options: options, cancel: cancel, published: make(chan struct{})}
+	s := &Session{options: options, lifetime: runCtx, cancel: cancel, published: make(chan struct{})}
 	s.Actor = &act.Actor{
 		Journal: options.Journal, Context: options.Context, Hubs: options.Hubs, Wait: options.Wait,
 		Assess: s.assess, Blocked: s.blocked,
@@ -127,16 +129,32 @@ func Open(ctx context.Context, options Options) (*Session, error) {
 		s.Close()
 		return nil, err
 	}
-	s.Reader = s.reader
-	if s.feed != nil {
-		s.publish()
-		go s.publishLoop(runCtx)
-		go s.followPolicy(runCtx)
-		if options.Depth != BoardOnly {
-			go s.triageLoop(runCtx)
-		}
+	if s.Reader = s.reader; s.feed != nil {
+		s.startBoards()
 	}
 	return s, nil
+}
+
+// Watch gives an Unwatched session its board after all: of those namespaces, or else of its scope. It does
+// nothing to a session that has a board, and must not run beside any other call.
+func (s *Session) Watch(namespaces ...string) {
+	if s.feed != nil {
+		return
+	}
+	if len(namespaces) > 0 {
+		s.options.Scope.Namespaces = namespaces
+	}
+	s.feed = s.client.Watch(s.lifetime, s.options.Scope, s.newStore())
+	s.startBoards()
+}
+
+func (s *Session) startBoards() {
+	s.publish()
+	go s.publishLoop(s.lifetime)
+	go s.followPolicy(s.lifetime)
+	if s.options.Depth != BoardOnly {
+		go s.triageLoop(s.lifetime)
+	}
 }
 
 func (s *Session) newStore() *board.Store { return board.NewStore(s.judge(), s.options.Filter) }

@@ -204,7 +204,7 @@ func (t *Tracker) Uncreated(startsAfter time.Time) []*Uncreated {
 		}
 		row := &Uncreated{
 			UID: controller.UID, Cause: Parse(refusal.Message).Cause, Message: refusal.Message, Since: refusal.Since, LastTry: refusal.Last,
-			Labels: controller.Labels, ServiceAccount: controller.ServiceAccount,
+			Refused: []ID{controller.ID}, Labels: controller.Labels, ServiceAccount: controller.ServiceAccount,
 		}
 		var parentSeen bool
 		if row.State, parentSeen = t.State(controller.Top(), false, startsAfter); parentSeen {
@@ -225,7 +225,7 @@ func merge(a, b *Uncreated, sum bool) *Uncreated {
 	if b.LastTry.After(a.LastTry) {
 		a, b = b, a
 	}
-	if b.Since.Before(a.Since) {
+	if a.Refused = append(a.Refused, b.Refused...); b.Since.Before(a.Since) {
 		a.Since = b.Since
 	}
 	if sum {

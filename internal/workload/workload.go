@@ -107,6 +107,8 @@ type Uncreated struct {
 	Since   time.Time `json:"since"`
 	// LastTry is when the controller was last refused, as far as its events say.
 	LastTry time.Time `json:"lastTry,omitzero"`
+	// Refused names the controllers that are refused: the workload itself, or the Jobs of a CronJob.
+	Refused []ID `json:"-"`
 	// Labels and ServiceAccount are those that its pods would have.
 	Labels         map[string]string `json:"labels,omitempty"`
 	ServiceAccount string            `json:"serviceAccount,omitempty"`

@@ -1,0 +1,48 @@
+package session
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/unstick-k8s/unstick/internal/evidence"
+	"github.com/unstick-k8s/unstick/internal/target"
+)
+
+// Lookup reads an object of any kind that can be evidence. It is nil, with no error, if there is none.
+func (s *Session) Lookup(ctx context.Context, named target.Target) (runtime.Object, error) {
+	answer, err := s.reader.Evidence(ctx, evidence.Query{Kind: named.Kind, Namespace: named.Namespace, Name: named.Name})
+	if err != nil || len(answer.Objects) == 0 {
+		return nil, err
+	}
+	return answer.Objects[0], nil
+}
+
+// Search returns the objects of that kind and name that are in scope. An empty name means all of them.
+func (s *Session) Search(ctx context.Context, kind, name string) (found []target.Target, err error) {
+	query, namespaces := evidence.Query{Kind: kind}, s.options.Scope.Each()
+	if name != "" {
+		query.Fields = fields.OneTermEqualSelector("metadata.name", name).String()
+	}
+	if evidence.Kinds[kind].ClusterScoped {
+		namespaces = []string{""}
+	}
+	for _, query.Namespace = range namespaces {
+		answer, err := s.reader.Evidence(ctx, query)
+		if err != nil {
+			return nil, err
+		}
+		for _, object := range answer.Objects {
+			meta := object.(evidence.Object)
+			found = append(found, target.Target{Context: s.Context, Kind: kind, Namespace: meta.GetNamespace(), Name: meta.GetName()})
+		}
+	}
+	return found, nil
+}
+
+// LacksNamespace is true only where the namespace is seen not to exist.
+func (s *Session) LacksNamespace(ctx context.Context, name string) bool {
+	object, err := s.Lookup(ctx, target.Target{Kind: "Namespace", Name: name})
+	return err == nil && object == nil
+}

@@ -49,8 +49,8 @@ func (a *app) actionCommand(spec action.Spec) *cobra.Command {
 	}
 	flags := command.Flags()
 	if spec.Takes(target.KindPod) {
-		command.Long += "\nName the pods, or select them with -n or -A and any filters."
-		command.ValidArgsFunction = a.completePods
+		command.Long += "\nName the pods, or a workload or node for its stuck pods, or select them with -n or -A and any filters."
+		command.ValidArgsFunction = a.completeRows
 		flags.BoolVar(&options.all, "all", false, "Mean every stuck pod in scope; with --yes and no filter, a destructive action needs it")
 	} else {
 		command.Args = cobra.ExactArgs(1)
@@ -74,7 +74,7 @@ func (a *app) actionCommand(spec action.Spec) *cobra.Command {
 func argumentsOf(spec action.Spec) string {
 	switch {
 	case spec.Takes(target.KindPod):
-		return "[[NS/]POD...]"
+		return "[[NS/]POD | KIND/NAME]..."
 	case len(spec.Kinds) == 1:
 		return strings.ToUpper(spec.Kinds[0])
 	}
@@ -103,7 +103,10 @@ func (a *app) act(ctx context.Context, options *actionOptions, args []string) er
 		return err
 	}
 	defer opened.Close()
-	if targets, err = a.resolve(ctx, opened, targets); err != nil || len(targets) == 0 {
+	if targets, err = a.resolve(ctx, opened, targets); err == nil && options.spec.Takes(target.KindPod) && len(args) > 0 {
+		targets, err = a.stuckPodsOf(ctx, opened, targets)
+	}
+	if err != nil || len(targets) == 0 {
 		return err
 	}
 	options.request.SnoozeFor = time.Duration(options.snoozeFor)

@@ -10,7 +10,9 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/internal/session"
+	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/describe"
 	"github.com/unstick-k8s/unstick/themes"
 )
@@ -34,9 +36,9 @@ func completeWith(command *cobra.Command, flag string, candidates []string) {
 }
 
 func (a *app) registerCompletions(root *cobra.Command) {
-	completeWith(root, "reason", texts(model.Reasons()))
+	completeWith(root, "reason", texts(rowReasons()))
 	completeWith(root, "theme", themes.Names())
-	completeBy(root, "cause", func(*cobra.Command) []string { return texts(model.Causes(a.flags.filter.Reasons...)) })
+	completeBy(root, "cause", func(*cobra.Command) []string { return texts(rowCauses(a.flags.filter.Reasons...)) })
 	completeBy(root, "context", func(*cobra.Command) []string {
 		kubeconfig, _ := a.flags.load("")
 		_, all := cluster.Contexts(kubeconfig)
@@ -51,21 +53,51 @@ func (a *app) registerCompletions(root *cobra.Command) {
 }
 
 func (a *app) completePods(command *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-	return a.lookUp(command, false, func(ctx context.Context, opened *session.Session) (pods []string) {
+	return a.lookUp(command, false, func(ctx context.Context, opened *session.Session) []string {
 		current, err := opened.Complete(ctx)
 		if err != nil {
 			return nil
 		}
-		for _, item := range current.Sorted() {
-			name := item.Pod.String()
-			if len(a.flags.namespaces) == 1 {
-				name = item.Pod.Name
-			}
-			if !slices.Contains(args, name) {
-				pods = append(pods, cobra.CompletionWithDesc(model.Clean(name), model.Clean(describe.Headline(item.Finding))))
+		return a.podCompletions(current, args)
+	}), cobra.ShellCompDirectiveNoFileComp
+}
+
+func (a *app) podCompletions(current *board.Board, named []string) (pods []string) {
+	for _, item := range current.Sorted() {
+		name := item.Pod.String()
+		if len(a.flags.namespaces) == 1 {
+			name = item.Pod.Name
+		}
+		if !slices.Contains(named, name) {
+			pods = append(pods, cobra.CompletionWithDesc(model.Clean(name), model.Clean(describe.Headline(item.Finding))))
+		}
+	}
+	return pods
+}
+
+// completeRows offers the stuck pods and their workloads and, once a kind and a slash are typed, every object of that kind.
+func (a *app) completeRows(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	kind, _, hasSlash := strings.Cut(typed, "/")
+	resource, isKind := target.ResourceFor(kind)
+	return a.lookUp(command, false, func(ctx context.Context, opened *session.Session) (names []string) {
+		if hasSlash && isKind && resource.Kind != target.KindPod {
+			found, _ := opened.Search(ctx, resource.Kind, "")
+			for _, each := range found {
+				names = append(names, model.Clean(kind+"/"+each.Name))
 			}
 		}
-		return pods
+		current, err := opened.Complete(ctx)
+		if err != nil {
+			return names
+		}
+		names = append(names, a.podCompletions(current, args)...)
+		for _, each := range troubledWorkloads(current) {
+			if len(a.flags.namespaces) == 1 {
+				each.Namespace = ""
+			}
+			names = append(names, model.Clean(each.String()))
+		}
+		return names
 	}), cobra.ShellCompDirectiveNoFileComp
 }
 

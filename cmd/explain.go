@@ -5,21 +5,29 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/unstick-k8s/unstick/internal/cluster"
+	"github.com/unstick-k8s/unstick/internal/narrate"
 	"github.com/unstick-k8s/unstick/internal/report"
+	"github.com/unstick-k8s/unstick/internal/session"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
-	"github.com/unstick-k8s/unstick/model/describe"
 )
+
+// wholeClusterPatience is how long one pod's explanation waits for every namespace to load, where none is named.
+const wholeClusterPatience = 10 * time.Second
 
 func (a *app) explainCommand() *cobra.Command {
 	output := newFormat("text", "json", "yaml")
 	command := &cobra.Command{
-		Use: "explain [NS/]POD", Short: "Say why a pod is stuck, or why it is not", Args: cobra.ExactArgs(1),
-		Example: "  unstick explain shop/crashes", ValidArgsFunction: a.completePods,
+		Use: "explain [NS/]POD | [NS/]KIND/NAME", Short: "Say why a pod, a workload or a node is in trouble, or that it is not", Args: cobra.ExactArgs(1),
+		Example: "  unstick explain shop/crashes\n  unstick explain -n shop deploy/checkout\n  unstick explain node/node-2", ValidArgsFunction: a.completeRows,
 		RunE: func(command *cobra.Command, args []string) error {
 			return a.explain(command.Context(), args[0], output.chosen)
 		},
@@ -28,46 +36,143 @@ func (a *app) explainCommand() *cobra.Command {
 	return command
 }
 
+// explanation is what explain prints. rows is a board with the subject's rows alone.
+type explanation struct {
+	rows     *board.Board
+	sections []model.Section
+	// notStuck is empty if there are rows.
+	notStuck string
+}
+
 func (a *app) explain(ctx context.Context, argument, output string) error {
-	pod, err := a.flags.parsePod(argument)
+	either, err := a.flags.parseEither(argument)
 	if err != nil {
 		return err
 	}
-	opened, err := a.open(ctx, unwatched)
+	opened, err := a.open(ctx, func(options *session.Options) {
+		// The root may lie in a row that a filter would hide.
+		options.Unwatched, options.Depth, options.Filter, options.Scope.Selector = true, session.Incidents, board.Filter{}, ""
+	})
 	if err != nil {
 		return err
 	}
 	defer opened.Close()
-	if pod, err = a.locate(ctx, opened, pod); err != nil {
-		return err
+	var found explanation
+	if either.pod.Name != "" {
+		found, err = a.explainPod(ctx, opened, either.pod.Ref())
 	}
-	inspection, err := opened.Inspect(ctx, pod)
-	if errors.Is(err, cluster.ErrGone) {
-		return fmt.Errorf("there is no pod %s", pod)
+	if either.object.Name != "" && found.rows == nil {
+		found, err = a.explainObject(ctx, opened, either.object)
+	}
+	if absent, isAbsent := errors.AsType[absentError](err); isAbsent {
+		return withNearNames(ctx, opened, absent)
 	} else if err != nil {
 		return err
 	}
-	status := opened.Status()
-	if facts := inspection.Facts; facts.Pod.Node != "" && facts.Nodes == model.Unseen && !slices.Contains(status.Unseen, "nodes") {
+	if a.warnOf(found.rows); output == "text" {
+		return report.Sections(a.out, found.sections)
+	}
+	return a.printDocument(output, struct {
+		report.FindingList
+		Incidents []report.Incident `json:"incidents"`
+		NotStuck  string            `json:"notStuck,omitempty"`
+	}{report.NewFindingList(found.rows, report.ByHarm, opened.Now()), report.IncidentsOf(found.rows), model.Clean(found.notStuck)})
+}
+
+func (a *app) explainPod(ctx context.Context, opened *session.Session, pod model.Ref) (explanation, error) {
+	pod, err := a.locate(ctx, opened, pod)
+	if err != nil {
+		return explanation{}, err
+	}
+	inspection, err := opened.Inspect(ctx, pod)
+	rows := &board.Board{Status: opened.Status()}
+	if err == nil && inspection.Finding != nil {
+		// A right to read one pod is still enough for all but the root cause.
+		if whole, triageErr := a.triageAround(ctx, opened); triageErr != nil {
+			rows.Status.Notices = append(rows.Status.Notices, "the root cause is left out: "+triageErr.Error())
+		} else {
+			rows.Status, rows.Triage = opened.Status(), whole.Triage
+			inspection, err = opened.Inspect(ctx, inspection.Facts.Pod.Ref) // now with what the board knows of its workload
+		}
+	}
+	if errors.Is(err, cluster.ErrGone) {
+		return explanation{}, absentError{target.Pod("", pod)}
+	} else if err != nil {
+		return explanation{}, err
+	}
+	if facts, status := inspection.Facts, &rows.Status; facts.Pod.Node != "" && facts.Nodes == model.Unseen && !slices.Contains(status.Unseen, "nodes") {
 		status.Unseen, status.Notices = append(status.Unseen, "nodes"), append(status.Notices, cluster.NodesHidden)
 	}
-	a.warnOf(status)
-	if output == "text" {
-		return report.Sections(a.out, describe.Details(inspection, status, opened.Now()))
-	}
-	single := &board.Board{Status: status}
+	found := explanation{rows: rows, sections: narrate.PodDetails(inspection, rows, opened.Now())}
 	if inspection.Item != nil {
-		single.Items = []*board.Item{inspection.Item}
+		rows.Items = []*board.Item{inspection.Item}
+	} else {
+		found.notStuck, rows.Triage = inspection.WhyNot, nil
 	}
-	document := struct {
-		report.FindingList
-		NotStuck string `json:"notStuck,omitempty"`
-	}{FindingList: report.NewFindingList(single, opened.Now())}
-	if inspection.Item == nil {
-		document.NotStuck = model.Clean(inspection.WhyNot)
+	return found, nil
+}
+
+// triageAround triages what the dashboard would with the same flags.
+func (a *app) triageAround(ctx context.Context, opened *session.Session) (*board.Board, error) {
+	if opened.Watch(); len(a.flags.namespaces) == 0 && !a.flags.allNamespaces {
+		loading, cancel := context.WithTimeout(ctx, wholeClusterPatience)
+		defer cancel()
+		if _, err := opened.Complete(loading); errors.Is(err, context.DeadlineExceeded) {
+			return nil, errors.New("the whole cluster is slow to load; name the namespace with -n, or wait for it with -A")
+		}
 	}
-	if output == "yaml" {
-		return report.YAML(a.out, document)
+	return opened.Triaged(ctx)
+}
+
+func (a *app) explainObject(ctx context.Context, opened *session.Session, named target.Target) (explanation, error) {
+	opened.Watch()
+	whole, err := opened.Triaged(ctx)
+	if err == nil {
+		named, err = a.locateObject(ctx, opened, whole, named)
 	}
-	return report.JSON(a.out, document)
+	if err != nil {
+		return explanation{}, err
+	}
+	rows := view.Narrow(whole, named)
+	object, err := opened.Lookup(ctx, named)
+	found, state := explanation{rows: rows}, narrate.State(object, opened.Now())
+	switch {
+	case len(rows.Items)+len(rows.Uncreated) > 0:
+	case err != nil:
+		return found, fmt.Errorf("%s has no stuck pod, and cannot be seen itself: %w", named, err)
+	case object == nil:
+		return found, absentError{named}
+	default:
+		found.notStuck, rows.Triage = state, nil
+	}
+	found.sections = narrate.Object(named.Kind+" "+strings.TrimPrefix(named.Namespace+"/"+named.Name, "/"), state, rows, opened.Now())
+	return found, nil
+}
+
+// locateObject finds the one workload that KIND/NAME can mean, the context's own namespace first.
+func (a *app) locateObject(ctx context.Context, opened *session.Session, whole *board.Board, named target.Target) (target.Target, error) {
+	if named.Namespace != "" || named.Kind == target.KindNode {
+		return named, nil
+	}
+	found, err := opened.Search(ctx, named.Kind, named.Name)
+	var namespaces []string
+	for _, each := range append(found, troubledWorkloads(whole)...) {
+		if each.Kind == named.Kind && each.Name == named.Name && !slices.Contains(namespaces, each.Namespace) {
+			namespaces = append(namespaces, each.Namespace)
+		}
+	}
+	client := opened.Client()
+	switch mayBeOwn := client != nil && len(a.flags.namespaces) == 0 && !a.flags.allNamespaces; {
+	case mayBeOwn && (slices.Contains(namespaces, client.Namespace()) || (err != nil && len(namespaces) == 0)):
+		named.Namespace = client.Namespace()
+	case len(namespaces) == 1:
+		named.Namespace = namespaces[0]
+	case len(namespaces) > 1:
+		return named, fmt.Errorf("%s is in several namespaces; say which with -n: %s", named, strings.Join(namespaces, ", "))
+	case err != nil:
+		return named, fmt.Errorf("%s has no stuck pod, and cannot be seen itself: %w", named, err)
+	default:
+		return named, absentError{named}
+	}
+	return named, nil
 }

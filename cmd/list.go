@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/unstick-k8s/unstick/internal/feed"
 	"github.com/unstick-k8s/unstick/internal/journal"
 	"github.com/unstick-k8s/unstick/internal/report"
 	"github.com/unstick-k8s/unstick/internal/session"
@@ -15,13 +16,37 @@ import (
 	"github.com/unstick-k8s/unstick/model/board"
 )
 
+// listOptions are the flags that list and incidents share.
 type listOptions struct {
-	output                     *format
+	output, sortBy             *format
 	watch, exitCode, noHeaders bool
+	// incidents prints root causes in the place of pods.
+	incidents bool
 }
 
 func newListOptions() *listOptions {
-	return &listOptions{output: newFormat("table", "wide", "json", "yaml", "name", "markdown")}
+	return &listOptions{output: newFormat("table", "wide", "json", "yaml", "name", "markdown"), sortBy: newChoice("order", texts(report.Orders())...)}
+}
+
+func (o *listOptions) addFlags(command *cobra.Command) {
+	addOutputFlag(command, o.output)
+	flags := command.Flags()
+	flags.BoolVarP(&o.watch, "watch", "w", false, "Keep running, and print one line or JSON object for each change")
+	flags.BoolVar(&o.exitCode, "exit-code", false, "Exit with 3 if a pod is stuck, or a workload is down or cannot create its pods")
+	flags.BoolVar(&o.noHeaders, "no-headers", false, "Leave out the table's heading")
+	flags.Var(o.sortBy, "sort-by", "One of: "+strings.Join(o.sortBy.known, ", "))
+	completeWith(command, "sort-by", o.sortBy.known)
+}
+
+// depth reads no more evidence than the output shows.
+func (o *listOptions) depth() session.Depth {
+	switch {
+	case o.incidents || o.output.chosen == "markdown":
+		return session.Incidents
+	case o.output.chosen == "name":
+		return session.BoardOnly
+	}
+	return session.Refusals
 }
 
 func addOutputFlag(command *cobra.Command, output *format) {
@@ -32,14 +57,25 @@ func addOutputFlag(command *cobra.Command, output *format) {
 func (a *app) listCommand() *cobra.Command {
 	options := newListOptions()
 	command := &cobra.Command{
-		Use: "list", Aliases: []string{"ls"}, Short: "Print the stuck pods", Args: cobra.NoArgs,
+		Use: "list", Aliases: []string{"ls"}, Short: "Print the stuck pods, and the workloads that cannot create theirs", Args: cobra.NoArgs,
 		Example: "  unstick list -n batch --reason ImagePull\n  unstick list -o markdown > handover.md\n  unstick list -f dump.json -o json",
 		RunE:    func(command *cobra.Command, _ []string) error { return a.list(command.Context(), options) },
 	}
-	addOutputFlag(command, options.output)
-	command.Flags().BoolVarP(&options.watch, "watch", "w", false, "Keep running, and print one line or JSON object for each change")
-	command.Flags().BoolVar(&options.exitCode, "exit-code", false, "Exit with 3 if any pod is stuck")
-	command.Flags().BoolVar(&options.noHeaders, "no-headers", false, "Leave out the table's heading")
+	options.addFlags(command)
+	return command
+}
+
+func (a *app) incidentsCommand() *cobra.Command {
+	options := &listOptions{
+		output: newFormat("table", "wide", "json", "yaml", "markdown"), incidents: true,
+		sortBy: newChoice("order", texts([]report.Order{report.ByHarm, report.ByAge, report.ByName})...),
+	}
+	command := &cobra.Command{
+		Use: "incidents", Short: "Print each root cause with its fix, the one to fix first at the top", Args: cobra.NoArgs,
+		Example: "  unstick incidents\n  unstick incidents -n shop -o json\n  kubectl cluster-info dump -A | unstick incidents -f -",
+		RunE:    func(command *cobra.Command, _ []string) error { return a.list(command.Context(), options) },
+	}
+	options.addFlags(command)
 	return command
 }
 
@@ -47,7 +83,7 @@ func (a *app) list(ctx context.Context, options *listOptions) error {
 	if output := options.output.chosen; options.watch && (options.exitCode || len(a.flags.files) > 0 || output == "markdown" || output == "name") {
 		return usagef("--watch does not go with --exit-code, -f, -o markdown or -o name")
 	}
-	opened, err := a.open(ctx, nil)
+	opened, err := a.open(ctx, func(session *session.Options) { session.Depth = options.depth() })
 	if err != nil {
 		return err
 	}
@@ -55,39 +91,49 @@ func (a *app) list(ctx context.Context, options *listOptions) error {
 	current, err := a.complete(ctx, opened)
 	if err != nil {
 		// What could be seen despite a refusal is still of use, but never counts as an answer.
-		if current != nil && current.Status.State == board.Forbidden && len(current.Items) > 0 && !options.watch {
+		if current != nil && current.Status.State == board.Forbidden && len(current.Items) > 0 && !options.watch && !options.incidents {
 			_ = a.printBoard(opened, current, options) // the refusal is the error to report
 		}
 		return err
 	}
 	if options.watch {
-		return a.watch(ctx, opened, current, options.output.chosen)
+		return a.watch(ctx, opened, current, options)
 	}
 	if err := a.printBoard(opened, current, options); err != nil {
 		return err
 	}
-	if options.exitCode && len(current.Items) > 0 {
+	if options.exitCode && len(current.Items)+len(current.Uncreated)+len(current.Down) > 0 {
 		return exitError(exitStuck)
 	}
 	return nil
 }
 
 func (a *app) printBoard(opened *session.Session, current *board.Board, options *listOptions) error {
-	now := opened.Now()
-	switch output := options.output.chosen; {
-	case output == "json":
-		return report.JSON(a.out, report.NewFindingList(current, now))
-	case output == "yaml":
-		return report.YAML(a.out, report.NewFindingList(current, now))
+	now, output := opened.Now(), options.output.chosen
+	layout := report.Layout{Order: report.Order(options.sortBy.chosen), Wide: output == "wide", NoHeaders: options.noHeaders}
+	switch isDocument := output == "json" || output == "yaml"; {
+	case isDocument && options.incidents:
+		return a.printDocument(output, report.NewIncidentList(current, layout.Order, now))
+	case isDocument:
+		return a.printDocument(output, report.NewFindingList(current, layout.Order, now))
 	case output == "name":
-		return report.Names(a.out, current)
+		return report.Names(a.out, current, layout.Order)
 	case output == "markdown":
 		return report.HandOver(a.out, current, historyForReport(opened, current, a.warn), now)
-	case len(current.Items) == 0:
+	case len(current.Items)+len(current.Uncreated) == 0:
 		_, err := fmt.Fprintln(a.errOut, model.Clean(nothingStuck(current)))
 		return err
+	case options.incidents:
+		return report.IncidentTable(a.out, current, now, layout)
 	}
-	return report.Table(a.out, current, now, options.output.chosen == "wide", !options.noHeaders)
+	return report.Table(a.out, current, now, layout)
+}
+
+func (a *app) printDocument(output string, document any) error {
+	if output == "yaml" {
+		return report.YAML(a.out, document)
+	}
+	return report.JSON(a.out, document)
 }
 
 // historyForReport is empty for a dump, whose actions were not this user's.
@@ -110,18 +156,27 @@ func nothingStuck(current *board.Board) string {
 			return "There is nothing to look at; check the namespace and the context."
 		}
 	}
-	if status.Filter != "" {
-		return fmt.Sprintf("No stuck pod matches %s in %s.", status.Filter, where)
+	var but string
+	if len(current.Down) > 0 {
+		but = "; " + model.Plural(len(current.Down), "workload") + " down"
+	} else if slices.Contains(status.Unseen, "workloads") {
+		but = "; " + feed.NoWorkloads
 	}
-	return fmt.Sprintf("No stuck pods among %s in %s.", model.Plural(current.Pods, "pod"), where)
+	if status.Filter != "" {
+		return fmt.Sprintf("No stuck pod matches %s in %s%s.", status.Filter, where, but)
+	}
+	return fmt.Sprintf("No stuck pods among %s in %s%s.", model.Plural(current.Pods, "pod"), where, but)
 }
 
 // watch runs until it is interrupted. An outage is a line of output, not an end.
-func (a *app) watch(ctx context.Context, opened *session.Session, current *board.Board, output string) (err error) {
-	var changes report.Changes
+func (a *app) watch(ctx context.Context, opened *session.Session, current *board.Board, options *listOptions) (err error) {
+	changesIn := new(report.Changes).Since
+	if options.incidents {
+		changesIn = new(report.IncidentChanges).Since
+	}
 	for ; current != nil; current, _ = opened.Next(ctx, current) { // only the end of ctx gives no board
-		for _, change := range changes.Since(current, opened.Now()) {
-			switch output {
+		for _, change := range changesIn(current, opened.Now()) {
+			switch output := options.output.chosen; output {
 			case "json":
 				err = report.JSONLine(a.out, change)
 			case "yaml":

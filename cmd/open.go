@@ -132,17 +132,17 @@ func (a *app) open(ctx context.Context, adjust func(*session.Options)) (*session
 
 func unwatched(options *session.Options) { options.Unwatched = true }
 
-// complete waits for a whole board, and prints what qualifies it.
+// complete waits for a whole board, with as much evidence as the session reads, and prints what qualifies it.
 func (a *app) complete(ctx context.Context, opened *session.Session) (*board.Board, error) {
-	current, err := opened.Complete(ctx)
+	current, err := opened.Triaged(ctx)
 	if err == nil {
-		a.warnOf(current.Status)
+		a.warnOf(current)
 	}
 	return current, err
 }
 
-func (a *app) warnOf(status board.Status) {
-	for _, warning := range report.Warnings(status) {
+func (a *app) warnOf(current *board.Board) {
+	for _, warning := range report.BoardWarnings(current) {
 		a.warn(warning)
 	}
 }

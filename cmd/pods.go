@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/unstick-k8s/unstick/internal/session"
+	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -49,7 +50,7 @@ func (a *app) locate(ctx context.Context, opened *session.Session, pod model.Ref
 	case err != nil:
 		return pod, err
 	case len(found) == 0:
-		return pod, fmt.Errorf("there is no pod %s", pod.Name)
+		return pod, absentError{target.Pod("", model.Ref{Name: pod.Name})}
 	case len(found) > 1:
 		names := make([]string, len(found))
 		for i, other := range found {
@@ -59,4 +60,25 @@ func (a *app) locate(ctx context.Context, opened *session.Session, pod model.Ref
 		return pod, fmt.Errorf("several pods have that name; say which: %s", strings.Join(names, ", "))
 	}
 	return found[0], nil
+}
+
+// readings is what an argument can name. Both are set for one such as job/train, which may be a pod of namespace job.
+type readings struct{ pod, object target.Target }
+
+func (f *globalFlags) parseEither(argument string) (either readings, err error) {
+	pod, podErr := f.parsePod(argument)
+	if podErr == nil {
+		either.pod = target.Pod("", pod)
+	}
+	parts := strings.Split(argument, "/")
+	if _, isKind := target.ResourceFor(parts[max(len(parts)-2, 0)]); !isKind || len(parts) == 1 {
+		return either, podErr
+	}
+	if either.object, err = f.parseObject(argument); podErr == nil && (err != nil || either.object.IsPod()) {
+		return readings{pod: either.pod}, nil
+	}
+	if either.object.IsPod() {
+		return readings{pod: either.object}, err
+	}
+	return either, err
 }

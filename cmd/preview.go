@@ -108,7 +108,7 @@ func (a *app) preview(ctx context.Context, opened *session.Session, current *boa
 		sections = append([]model.Section{preview.Pod(current.Policy, item)}, made.Sections()[1:]...)
 		changes = slices.DeleteFunc(changes, func(change preview.Change) bool { return change.After.Pod.UID != item.Pod.UID })
 	}
-	document := previewDocument{report.NewFindingList(made.Board, now), append([]preview.Rule{}, made.Rules...), matches, changes}
+	document := previewDocument{report.NewFindingList(made.Board, report.ByHarm, now), append([]preview.Rule{}, made.Rules...), matches, changes}
 	if options.old != nil {
 		sections = []model.Section{preview.Changes(changes, now)}
 		document.keepOnlyChanged()
@@ -132,11 +132,8 @@ func (d *previewDocument) keepOnlyChanged() {
 }
 
 func (a *app) printPreview(output string, document any, sections []model.Section) error {
-	switch output {
-	case "json":
-		return report.JSON(a.out, document)
-	case "yaml":
-		return report.YAML(a.out, document)
+	if output != "text" {
+		return a.printDocument(output, document)
 	}
 	return report.Sections(a.out, sections)
 }

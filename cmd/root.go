@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 	"k8s.io/klog/v2"
 
@@ -106,6 +107,12 @@ func (a *app) rootCommand(program string) *cobra.Command {
 	root.SetOut(a.out)
 	root.SetErr(a.errOut)
 	a.flags.register(root.PersistentFlags())
+	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		if name == "readonly" { // as k9s spells it
+			return "read-only"
+		}
+		return pflag.NormalizedName(name)
+	})
 	a.addDashboard(root)
 
 	group := func(id, title string, commands ...*cobra.Command) {
@@ -115,7 +122,7 @@ func (a *app) rootCommand(program string) *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	group("look", "Look:", a.listCommand(), a.explainCommand(), a.historyCommand(), a.snapshotCommand(), a.recordCommand())
+	group("look", "Look:", a.incidentsCommand(), a.listCommand(), a.explainCommand(), a.historyCommand(), a.snapshotCommand(), a.recordCommand())
 	group(actGroup, "Act:", a.actionCommands()...)
 	group("automate", "Automate:", a.policyCommand(), a.enforceCommand())
 	root.AddCommand(a.optionsCommand())

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -35,11 +36,11 @@ func (a *app) namedTargets(spec action.Spec, args []string) ([]target.Target, er
 	}
 	var targets []target.Target
 	for _, argument := range args {
-		pod, err := f.parsePod(argument)
+		either, err := f.parseEither(argument)
 		if err != nil {
 			return nil, err
 		}
-		targets = append(targets, target.Pod("", pod))
+		targets = append(targets, cmp.Or(either.pod, either.object))
 	}
 	return targets, nil
 }

@@ -38,21 +38,24 @@ func texts[T ~string](values []T) []string {
 	return all
 }
 
-// format is the -o flag. The first of its formats is the default.
+// format is a flag that takes one of some words, as -o does. The first is the default.
 type format struct {
+	noun   string
 	known  []string
 	chosen string
 }
 
-func newFormat(known ...string) *format { return &format{known, known[0]} }
+func newChoice(noun string, known ...string) *format { return &format{noun, known, known[0]} }
 
-func (f *format) Type() string   { return "format" }
+func newFormat(known ...string) *format { return newChoice("format", known...) }
+
+func (f *format) Type() string   { return f.noun }
 func (f *format) String() string { return f.chosen }
 
 func (f *format) Set(value string) error {
 	found, ok := model.Lookup(value, f.known)
 	if !ok {
-		return model.Unknown("format", value, f.known)
+		return model.Unknown(f.noun, value, f.known)
 	}
 	f.chosen = found
 	return nil

@@ -41,7 +41,7 @@ func TestTheTableSaysWillOnlyOfAnEnforcedActionThatNothingHolds(t *testing.T) {
 		current := live(stuck("web"))
 		current.Status.Enforced, current.Items[0].Verdict.Rule.Enforce, current.Items[0].Held = test.enforcer, test.rule, test.held
 		var out strings.Builder
-		if err := Table(&out, current, noon, false, false); err != nil || out.String() != "shop  web  ImagePull  NotFound  60m  "+test.want+"  web:2\n" {
+		if err := Table(&out, current, noon, Layout{NoHeaders: true}); err != nil || out.String() != "shop  web  ImagePull  NotFound  60m  "+test.want+"  web:2\n" {
 			t.Errorf("%+v: got %q, %v", test, &out, err)
 		}
 	}
@@ -117,7 +117,7 @@ func TestDocumentsCarryWarningsAndNeverANullList(t *testing.T) {
 	current := live()
 	current.Status.Notices, current.Status.Problem = []string{"no nodes"}, "no events"
 	var out strings.Builder
-	err := JSONLine(&out, NewFindingList(current, noon))
+	err := JSONLine(&out, NewFindingList(current, ByHarm, noon))
 	if got := out.String(); err != nil || !strings.Contains(got, `"warnings":["no nodes","incomplete: no events"]`) || !strings.Contains(got, `"items":[]`) {
 		t.Errorf("got %s, %v", got, err)
 	}

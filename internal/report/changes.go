@@ -7,49 +7,71 @@ import (
 	"slices"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 )
 
-// Change is one line of list --watch.
+// Change is one line of list --watch, or of incidents --watch.
 type Change struct {
 	APIVersion string    `json:"apiVersion"`
 	Kind       string    `json:"kind"`
 	Now        time.Time `json:"now"`
-	// Type is added, changed or removed for a pod, and blind or current for the view itself.
+	// Type is added, changed or removed for a pod or an incident, and blind or current for the view itself.
+	// A workload has types of its own, as a reader of the first three expects an item.
 	Type string `json:"type"`
 	// Detail is how a removed pod left, or why the view is blind.
-	Detail string   `json:"detail,omitempty"`
-	Item   *Finding `json:"item,omitempty"`
+	Detail   string    `json:"detail,omitempty"`
+	Item     *Finding  `json:"item,omitempty"`
+	Workload *Workload `json:"workload,omitempty"`
+	Incident *Incident `json:"incident,omitempty"`
 
-	cells []string
+	// row is what people are shown of it. Without an age, that is only its name and cause.
+	row tableRow
+}
+
+func newChange(kind, changeType string, now time.Time) Change {
+	return Change{APIVersion: model.APIVersion, Kind: kind, Now: second(now), Type: changeType}
+}
+
+// sight follows whether the view is blind.
+type sight struct{ blind bool }
+
+func (s *sight) changes(kind string, status board.Status, now time.Time) []Change {
+	if s.blind == !status.Current() {
+		return nil
+	}
+	change := newChange(kind, "current", now)
+	if s.blind = !s.blind; s.blind {
+		change.Type, change.Detail = "blind", model.Clean(cmp.Or(status.Problem, "catching up"))
+	}
+	return []Change{change}
 }
 
 // Changes turns a series of boards into what changed between them.
 type Changes struct {
-	items map[string]*board.Item
-	blind bool
+	sight
+	items     map[string]*board.Item
+	workloads map[workload.ID]Change
 }
 
-// Since returns what differs from the last current board. A board that is not current changes no pod.
+// Since returns what differs from the last current board. A board that is not current changes no row.
 func (c *Changes) Since(current *board.Board, now time.Time) []Change {
-	var changes []Change
-	note := func(kind, detail string, item *board.Item) {
-		change := Change{APIVersion: model.APIVersion, Kind: "FindingChange", Now: second(now), Type: kind, Detail: model.Clean(detail)}
-		if item != nil {
-			change.Item, change.cells = new(NewFinding(item, now)), row(item, current.Status, now, true)
-		}
-		changes = append(changes, change)
-	}
-	if blind := !current.Status.Current(); blind != c.blind {
-		if c.blind = blind; blind {
-			note("blind", cmp.Or(current.Status.Problem, "catching up"), nil)
-		} else {
-			note("current", "", nil)
-		}
-	}
+	changes := c.sight.changes("FindingChange", current.Status, now)
 	if c.blind {
 		return changes
+	}
+	return slices.Concat(changes, c.ofWorkloads(current, now), c.ofPods(current, now))
+}
+
+func (c *Changes) ofPods(current *board.Board, now time.Time) (changes []Change) {
+	note := func(changeType, detail string, item *board.Item) {
+		change := newChange("FindingChange", changeType, now)
+		change.Detail, change.Item, change.row = detail, new(NewFinding(item, now)), podRow(item, current.Status, now)
+		if changeType == "removed" {
+			change.row.age = ""
+		}
+		changes = append(changes, change)
 	}
 	items := map[string]*board.Item{}
 	for _, item := range current.Sorted() {
@@ -72,6 +94,33 @@ func (c *Changes) Since(current *board.Board, now time.Time) []Change {
 	return changes
 }
 
+func (c *Changes) ofWorkloads(current *board.Board, now time.Time) (changes []Change) {
+	workloads := map[workload.ID]Change{}
+	for _, each := range current.Uncreated {
+		change := newChange("WorkloadChange", "workloadAdded", now)
+		change.Workload, change.row = new(newWorkload(each, current.Triage, now)), workloadRow(each, current.Triage, now)
+		// The message is not compared, as it names another pod at each try.
+		old, known := c.workloads[each.ID]
+		if !known {
+			changes = append(changes, change)
+		} else if old.row.cause != change.row.cause || old.row.ready != change.row.ready || old.Workload.Next != change.Workload.Next {
+			change.Type = "workloadChanged"
+			changes = append(changes, change)
+		}
+		workloads[each.ID] = change
+		delete(c.workloads, each.ID)
+	}
+	for _, id := range slices.SortedFunc(maps.Keys(c.workloads), workload.ID.Compare) {
+		change := c.workloads[id]
+		if change.Type, change.Now, change.row.age = "workloadRemoved", second(now), ""; slices.Contains(current.Status.Unseen, "workloads") {
+			change.Detail = "it may only be out of sight"
+		}
+		changes = append(changes, change)
+	}
+	c.workloads = workloads
+	return changes
+}
+
 type findingGist struct {
 	Finding
 	deadline time.Time
@@ -87,13 +136,14 @@ func gist(item *board.Item) findingGist {
 // Print writes the change as one line for people.
 func (c Change) Print(out io.Writer, wide bool) error {
 	cells := []string{c.Now.Format(time.RFC3339), c.Type}
-	if c.Item != nil {
-		cells = append(cells, c.Item.Namespace+"/"+c.Item.Name, string(c.Item.Reason)+"/"+string(c.Item.Cause))
-		if c.Type != "removed" && wide {
-			cells = append(cells, c.cells[4:]...)
-		} else if c.Type != "removed" {
-			cells = append(cells, c.cells[4:7]...)
-		}
+	if c.Incident != nil {
+		cells = append(cells, c.Incident.ID, string(c.Incident.Code), c.Incident.Object.target().String(), c.Incident.Summary)
+	}
+	if c.row.name != "" {
+		cells = append(cells, c.row.namespace+"/"+c.row.name, c.row.reason+"/"+c.row.cause)
+	}
+	if c.row.age != "" {
+		cells = append(cells, c.row.details(wide, c.row.ready != "")...)
 	}
 	return Columns(out, "", [][]string{append(cells, c.Detail)})
 }

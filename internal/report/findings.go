@@ -3,16 +3,12 @@
 package report
 
 import (
-	"encoding/json"
-	"fmt"
-	"io"
-	"strings"
 	"time"
-	"unicode"
-	"unicode/utf16"
 
-	"sigs.k8s.io/yaml"
-
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/describe"
@@ -26,6 +22,53 @@ type FindingList struct {
 	// Warnings say what could not be judged.
 	Warnings []string  `json:"warnings,omitempty"`
 	Items    []Finding `json:"items"`
+	// Workloads has the controllers that cannot create their pods.
+	Workloads []Workload `json:"workloads"`
+}
+
+// Workload is one that cannot create its pods.
+type Workload struct {
+	Replicated
+	Reason  string    `json:"reason"`
+	Cause   string    `json:"cause"`
+	Message string    `json:"message"`
+	Since   time.Time `json:"since"`
+	Why     string    `json:"why"`
+	Next    string    `json:"next"`
+}
+
+// Replicated names a workload, and counts its replicas.
+type Replicated struct {
+	Namespace string `json:"namespace"`
+	Kind      string `json:"kind"`
+	Name      string `json:"name"`
+	Ready     int    `json:"ready"`
+	// Desired is null where the controller cannot be seen.
+	Desired *int `json:"desired"`
+}
+
+func newReplicated(state workload.State) Replicated {
+	counts := Replicated{Namespace: model.Clean(state.Namespace), Kind: model.Clean(state.Kind), Name: model.Clean(state.Name), Ready: state.Ready}
+	if state.Counted {
+		counts.Desired = &state.Desired
+	} else if state.Kind == target.KindPod {
+		counts.Desired = new(1)
+	}
+	return counts
+}
+
+func newWorkload(row *workload.Uncreated, triage *incident.Report, now time.Time) Workload {
+	words := narrate.Refusal(row, triage, now)
+	return Workload{
+		Replicated: newReplicated(row.State), Reason: workload.NotCreated, Cause: row.Cause, Message: model.Clean(row.Message),
+		Since: second(row.Since), Why: model.Clean(words.Why), Next: model.Clean(words.Next),
+	}
+}
+
+// Replicas counts those of a pod's workload.
+type Replicas struct {
+	Ready   int `json:"ready"`
+	Desired int `json:"desired"`
 }
 
 // Finding is one stuck pod.
@@ -50,6 +93,9 @@ type Finding struct {
 	Deadline  *time.Time   `json:"deadline"`
 	Held      string       `json:"held"`
 
+	// Replicas is left out where the controller cannot be seen.
+	Replicas *Replicas `json:"replicas,omitempty"`
+
 	Estimated    bool   `json:"estimated,omitempty"`
 	Remembered   bool   `json:"remembered,omitempty"`
 	Recovering   bool   `json:"recovering,omitempty"`
@@ -69,6 +115,9 @@ func second(moment time.Time) time.Time { return moment.UTC().Truncate(time.Seco
 // NewFinding flattens the item, and adds the sentences that explain prints.
 func NewFinding(item *board.Item, now time.Time) Finding {
 	finding := flatten(item)
+	if state := item.Related.Workload; state != nil && state.Counted {
+		finding.Replicas = &Replicas{state.Ready, state.Desired}
+	}
 	for _, line := range describe.Summary(item, board.Status{}, now).Lines {
 		switch line.Label {
 		case "WHY":
@@ -81,10 +130,10 @@ func NewFinding(item *board.Item, now time.Time) Finding {
 }
 
 func flatten(item *board.Item) Finding {
-	pod, workload, clean := item.Pod, item.Pod.Workload(), model.Clean
+	pod, top, clean := item.Pod, item.Pod.Workload(), model.Clean
 	finding := Finding{
 		Namespace: clean(pod.Namespace), Name: clean(pod.Name), UID: clean(pod.UID), Node: clean(pod.Node),
-		Workload: Owner{clean(workload.Kind), clean(workload.Name)}, Container: clean(item.Container),
+		Workload: Owner{clean(top.Kind), clean(top.Name)}, Container: clean(item.Container),
 		Reason: item.Reason, Cause: item.Cause, Subject: clean(item.Subject), Message: clean(item.Message),
 		Since: second(item.Since), Attempts: item.Attempts, Action: item.Action, Held: item.Held,
 		Estimated: item.Estimated, Remembered: item.Remembered, Recovering: item.Recovering, Probable: item.Probable,
@@ -102,13 +151,33 @@ func flatten(item *board.Item) Finding {
 	return finding
 }
 
-// NewFindingList lists the board's pods, worst first.
-func NewFindingList(current *board.Board, now time.Time) FindingList {
-	list := FindingList{APIVersion: model.APIVersion, Kind: "FindingList", Now: second(now), Warnings: Warnings(current.Status), Items: []Finding{}}
-	for _, item := range current.Sorted() {
+// NewFindingList lists the board's pods and workloads.
+func NewFindingList(current *board.Board, order Order, now time.Time) FindingList {
+	list := FindingList{
+		APIVersion: model.APIVersion, Kind: "FindingList", Now: second(now), Warnings: BoardWarnings(current), Items: []Finding{}, Workloads: []Workload{},
+	}
+	for _, item := range order.pods(current) {
 		list.Items = append(list.Items, NewFinding(item, now))
 	}
+	for _, row := range order.workloads(current) {
+		list.Workloads = append(list.Workloads, newWorkload(row, current.Triage, now))
+	}
 	return list
+}
+
+// BoardWarnings is Warnings, and what evidence is missing.
+func BoardWarnings(current *board.Board) []string {
+	warnings := Warnings(current.Status)
+	if current.Triage == nil {
+		return warnings
+	}
+	for _, warning := range current.Triage.Warnings {
+		warnings = append(warnings, model.Clean("root causes may be missed: "+warning))
+	}
+	if pending := current.Triage.Pending; pending > 0 {
+		warnings = append(warnings, "root causes may be missed: "+model.Plural(pending, "request")+" for evidence had yet to be answered")
+	}
+	return warnings
 }
 
 // Warnings lists everything about a status that qualifies what the board says.
@@ -124,41 +193,4 @@ func Warnings(status board.Status) []string {
 		warnings = append(warnings, model.Clean("incomplete: "+status.Problem))
 	}
 	return warnings
-}
-
-// JSON prints an indented document.
-func JSON(out io.Writer, document any) error { return encode(out, document, "  ") }
-
-// JSONLine prints a document on one line.
-func JSONLine(out io.Writer, document any) error { return encode(out, document, "") }
-
-// encode also escapes the control characters that JSON allows and a terminal obeys.
-func encode(out io.Writer, document any, indent string) error {
-	var plain, safe strings.Builder
-	encoder := json.NewEncoder(&plain)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
-	if err := encoder.Encode(document); err != nil {
-		return err
-	}
-	for _, r := range plain.String() {
-		if r < 0x7f || !unicode.In(r, unicode.Cc, unicode.Cf) {
-			safe.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&safe, `\u%04x`, unit)
-		}
-	}
-	_, err := io.WriteString(out, safe.String())
-	return err
-}
-
-// YAML prints a document whose texts are already clean.
-func YAML(out io.Writer, document any) error {
-	text, err := yaml.Marshal(document)
-	if err == nil {
-		_, err = out.Write(text)
-	}
-	return err
 }

@@ -2,14 +2,16 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/incident"
 	"github.com/unstick-k8s/unstick/internal/journal"
+	"github.com/unstick-k8s/unstick/internal/narrate"
 	"github.com/unstick-k8s/unstick/internal/redact"
+	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/describe"
@@ -22,7 +24,7 @@ const (
 	podsPerCause = 20
 )
 
-// HandOver prints a Markdown report for the next shift: what is stuck, what was done, and what may still be running.
+// HandOver prints a Markdown report for the next shift: each incident, what was done, and what may still be running.
 func HandOver(out io.Writer, current *board.Board, history journal.History, now time.Time) error {
 	// Redaction comes first: once a sentence has reworded or cut a message, what it quotes cannot be recognised.
 	current, history = redact.Board(current), redact.Copy(history)
@@ -32,13 +34,16 @@ func HandOver(out io.Writer, current *board.Board, history journal.History, now 
 	page.paragraph("%s, %s: %s stuck of %s, %s overdue. Policy: %s.", stamp(now),
 		prose(cmp.Or(strings.Join(status.Namespaces, ", "), "all namespaces")),
 		model.Thousands(len(current.Items)), model.Plural(current.Pods, "pod"), model.Thousands(current.Overdue(now)), code(status.PolicyName))
+	if len(current.Down)+len(current.Uncreated) > 0 {
+		page.paragraph("Workloads with no ready replica: %s. Workloads that cannot create their pods: %s.", model.Thousands(len(current.Down)), model.Thousands(len(current.Uncreated)))
+	}
 	if !status.Current() {
 		page.paragraph("**This view was not complete and current (%s).**", status.State)
 	}
 	if status.Filter != "" {
 		page.paragraph("Only pods that match %s.", code(status.Filter))
 	}
-	for _, warning := range append(Warnings(status), history.Damage...) {
+	for _, warning := range append(BoardWarnings(current), history.Damage...) {
 		page.paragraph("Warning: %s.", prose(warning))
 	}
 
@@ -46,34 +51,86 @@ func HandOver(out io.Writer, current *board.Board, history journal.History, now 
 		return entry.Context != status.Source || (len(status.Namespaces) > 0 && entry.About().Namespace != "" && !slices.Contains(status.Namespaces, entry.About().Namespace))
 	})
 	page.mayRun(actions, now)
-	for _, branch := range board.Tree(current.Items, board.ByReason) {
-		page.paragraph("## %s (%d)", branch.Title, branch.Stuck)
-		for _, group := range branch.Groups {
-			page.group(group, status, now)
-		}
-	}
+	page.incidents(current, now)
 	page.done(actions, now)
 	_, err := io.WriteString(out, page.String())
 	return err
 }
 
-type markdown struct{ strings.Builder }
-
-func (m *markdown) line(format string, args ...any) { fmt.Fprintf(m, format+"\n", args...) }
-
-func (m *markdown) paragraph(format string, args ...any) { m.line("\n"+format, args...) }
-
-func (m *markdown) group(group *board.Group, status board.Status, now time.Time) {
-	first := group.Items[0]
-	m.paragraph("### %s\n", prose(describe.Headline(first.Finding)))
-	for _, line := range describe.Summary(first, status, now).Lines {
-		switch line.Label {
-		case "WHY", "RISK", "NEXT":
-			m.line("- %s: %s", line.Label[:1]+strings.ToLower(line.Label[1:]), prose(line.Text))
-		case "RUN":
-			m.line("- Run: %s", code(line.Text))
+// incidents prints every row of the board under its incident. Those that triage has yet to reach come last.
+func (m *markdown) incidents(current *board.Board, now time.Time) {
+	type rows struct {
+		items     []*board.Item
+		uncreated []*workload.Uncreated
+	}
+	incidentOf := func(member *incident.Membership) *incident.Incident {
+		return cmp.Or(member, &incident.Membership{}).Incident
+	}
+	byIncident := map[*incident.Incident]rows{}
+	for _, item := range current.Items {
+		of := incidentOf(current.Triage.OfPod(item.Pod.UID))
+		byIncident[of] = rows{append(byIncident[of].items, item), nil}
+	}
+	for _, row := range current.Uncreated {
+		of := incidentOf(current.Triage.OfWorkload(row.ID))
+		byIncident[of] = rows{byIncident[of].items, append(byIncident[of].uncreated, row)}
+	}
+	for _, of := range append(ByHarm.incidents(current), nil) {
+		own, stuck := byIncident[of]
+		if !stuck {
+			continue
+		}
+		m.root(of, now)
+		for _, row := range own.uncreated {
+			m.paragraph("### %s cannot create its pods\n", prose(row.ID.String()))
+			m.labelled(narrate.Uncreated(row, current, now), of)
+		}
+		for _, branch := range board.Tree(own.items, board.ByReason) {
+			for _, group := range branch.Groups {
+				m.group(group, current, of, now)
+			}
 		}
 	}
+}
+
+func (m *markdown) root(of *incident.Incident, now time.Time) {
+	if of == nil {
+		m.paragraph("## Not yet traced to a root cause")
+		return
+	}
+	m.paragraph("## %d. %s: %s\n", of.Rank, prose(of.Object.String()), prose(of.Headline))
+	m.line("- Root cause (%s): %s", of.Code, prose(narrate.Root(&of.Root)))
+	m.line("- For %s: %s", model.Age(now.Sub(of.Since)), prose(narrate.Harm(of)))
+	for _, text := range of.Evidence {
+		m.line("- Evidence: %s", prose(text))
+	}
+	if of.Code != incident.Unknown {
+		m.line("- Fix: %s", prose(of.Fix.Summary))
+	}
+	if of.Fix.Command != "" {
+		m.line("- Run: %s", code(of.Fix.Command))
+	}
+	m.table(of.Table)
+}
+
+// labelled prints what the pane says of a row, less what its incident has said already.
+func (m *markdown) labelled(section model.Section, of *incident.Incident) {
+	for _, line := range section.Lines {
+		switch line.Label {
+		case "WHY", "CHANGED", "IMPACT", "RISK", "NEXT":
+			m.line("- %s: %s", line.Label[:1]+strings.ToLower(line.Label[1:]), prose(line.Text))
+		case "RUN":
+			if of == nil || of.Fix.Command == "" {
+				m.line("- Run: %s", code(line.Text))
+			}
+		}
+	}
+}
+
+func (m *markdown) group(group *board.Group, current *board.Board, of *incident.Incident, now time.Time) {
+	first, status := group.Items[0], current.Status
+	m.paragraph("### %s: %s\n", prose(describe.Headline(first.Finding)), prose(group.Where))
+	m.labelled(narrate.Pod(first, current, now), of)
 	for i, item := range group.Items {
 		note := item.Pod.Annotations[model.AnnotationNote]
 		if i >= podsPerCause && note == "" {
@@ -118,29 +175,4 @@ func (m *markdown) done(actions []journal.Entry, now time.Time) {
 			}
 		}
 	}
-}
-
-// prose escapes what Markdown would act on within a line.
-func prose(text string) string {
-	var escaped strings.Builder
-	for _, r := range model.Clean(text) {
-		if strings.ContainsRune("\\`*_[]<>|#&~$", r) {
-			escaped.WriteByte('\\')
-		}
-		escaped.WriteRune(r)
-	}
-	return escaped.String()
-}
-
-// code makes a code span, with more backticks around it than any run inside.
-func code(text string) string {
-	text = cmp.Or(model.Clean(text), " ")
-	fence := "`"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
-	if len(fence) > 1 {
-		text = " " + text + " "
-	}
-	return fence + text + fence
 }

@@ -4,11 +4,15 @@ import (
 	"bufio"
 	"cmp"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/describe"
@@ -39,41 +43,79 @@ func Columns(out io.Writer, indent string, rows [][]string) error {
 	return buffered.Flush()
 }
 
-// Table prints one row for each stuck pod, worst first.
-func Table(out io.Writer, current *board.Board, now time.Time, wide, headers bool) error {
-	var rows [][]string
-	if headers {
-		policy := "POLICY WOULD"
-		if current.Status.Enforced {
-			policy = "POLICY"
-		}
-		rows = append(rows, []string{"NAMESPACE", "POD", "REASON", "CAUSE", "FOR", policy, "SUBJECT"})
-		if wide {
-			rows[0] = append(rows[0], "NODE", "OWNER", "CONTAINER", "RULE", "MESSAGE")
-		}
-	}
-	for _, item := range current.Sorted() {
-		rows = append(rows, row(item, current.Status, now, wide))
-	}
-	return Columns(out, "", rows)
+// Layout is how a table is printed.
+type Layout struct {
+	Order           Order
+	Wide, NoHeaders bool
 }
 
-func row(item *board.Item, status board.Status, now time.Time, wide bool) []string {
-	pod := item.Pod
-	cells := []string{
-		pod.Namespace, pod.Name, string(item.Reason), string(item.Cause), model.Age(now.Sub(item.Since)),
-		countdown(item, status, now), item.Subject,
+// Table prints one row for each workload that cannot create its pods, and then one for each stuck pod.
+func Table(out io.Writer, current *board.Board, now time.Time, layout Layout) error {
+	heading := tableRow{"NAMESPACE", "POD", "REASON", "CAUSE", "FOR", "POLICY WOULD", "SUBJECT", "NODE", "OWNER", "CONTAINER", "RULE", "READY", "MESSAGE"}
+	if current.Status.Enforced {
+		heading.policy = "POLICY"
+	}
+	var rows []tableRow
+	for _, each := range layout.Order.workloads(current) {
+		rows = append(rows, workloadRow(each, current.Triage, now))
+	}
+	for _, item := range layout.Order.pods(current) {
+		rows = append(rows, podRow(item, current.Status, now))
+	}
+	counted := slices.ContainsFunc(rows, func(row tableRow) bool { return row.ready != "" })
+	if !layout.NoHeaders {
+		rows = slices.Insert(rows, 0, heading)
+	}
+	cells := make([][]string, len(rows))
+	for i, row := range rows {
+		cells[i] = append([]string{row.namespace, row.name, row.reason, row.cause}, row.details(layout.Wide, counted)...)
+	}
+	return Columns(out, "", cells)
+}
+
+type tableRow struct {
+	namespace, name, reason, cause, age, policy, subject string
+	node, owner, container, rule, ready, message         string
+}
+
+// details is the cells after the cause. READY comes as late as it can, for scripts that count columns.
+func (r tableRow) details(wide, counted bool) []string {
+	var more []string
+	if wide {
+		more = []string{r.node, r.owner, r.container, r.rule}
+	}
+	if counted {
+		more = append(more, r.ready)
 	}
 	if wide {
-		finding, owner := flatten(item), ""
-		if finding.Owner != nil {
-			owner = finding.Workload.Kind + "/" + finding.Workload.Name
-		}
-		for _, cell := range []string{pod.Node, owner, item.Container, finding.Rule, item.Message} {
-			cells = append(cells, cmp.Or(cell, "-"))
-		}
+		more = append(more, r.message)
+	}
+	cells := []string{r.age, r.policy, r.subject}
+	for _, cell := range more {
+		cells = append(cells, cmp.Or(cell, "-"))
 	}
 	return cells
+}
+
+func podRow(item *board.Item, status board.Status, now time.Time) tableRow {
+	pod, finding := item.Pod, flatten(item)
+	row := tableRow{
+		namespace: pod.Namespace, name: pod.Name, reason: string(item.Reason), cause: string(item.Cause), age: model.Age(now.Sub(item.Since)),
+		policy: countdown(item, status, now), subject: item.Subject, node: pod.Node, container: item.Container, rule: finding.Rule,
+		ready: narrate.Ready(item.Related.Workload), message: item.Message,
+	}
+	if finding.Owner != nil {
+		row.owner = finding.Workload.Kind + "/" + finding.Workload.Name
+	}
+	return row
+}
+
+func workloadRow(of *workload.Uncreated, triage *incident.Report, now time.Time) tableRow {
+	return tableRow{
+		namespace: of.Namespace, name: strings.ToLower(of.Kind) + "/" + of.Name, reason: workload.NotCreated, cause: of.Cause,
+		age: model.Age(now.Sub(of.Since)), policy: "-", subject: narrate.Refusal(of, triage, now).Subject,
+		owner: of.Kind + "/" + of.Name, ready: narrate.Ready(&of.State), message: of.Message,
+	}
 }
 
 func countdown(item *board.Item, status board.Status, now time.Time) string {
@@ -97,9 +139,9 @@ func countdown(item *board.Item, status board.Status, now time.Time) string {
 }
 
 // Names prints NAMESPACE/POD for each stuck pod, which is what the other commands take.
-func Names(out io.Writer, current *board.Board) error {
+func Names(out io.Writer, current *board.Board, order Order) error {
 	var rows [][]string
-	for _, item := range current.Sorted() {
+	for _, item := range order.pods(current) {
 		rows = append(rows, []string{item.Pod.String()})
 	}
 	return Columns(out, "", rows)

@@ -1,0 +1,75 @@
+package cmd
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/internal/session"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/workload"
+	"github.com/unstick-k8s/unstick/model/board"
+)
+
+// absentError says that there is no object of that name.
+type absentError struct{ target.Target }
+
+func (e absentError) Error() string {
+	return "there is no " + strings.ToLower(e.Kind) + " " + strings.TrimPrefix(e.Namespace+"/"+e.Name, "/")
+}
+
+// withNearNames adds what may have been meant: a workload or a node of that very name, or a row with a name like it.
+func withNearNames(ctx context.Context, opened *session.Session, absent absentError) error {
+	if absent.Namespace != "" && opened.LacksNamespace(ctx, absent.Namespace) {
+		return fmt.Errorf("%w: namespace %s does not exist", absent, absent.Namespace)
+	}
+	ctx, cancel := context.WithTimeout(ctx, completionTimeout)
+	defer cancel()
+	var candidates []target.Target
+	for _, kind := range []string{target.KindDeployment, target.KindStatefulSet, target.KindDaemonSet, target.KindCronJob, target.KindJob, target.KindNode} {
+		found, _ := opened.Search(ctx, kind, absent.Name) // a suggestion can do without
+		candidates = append(candidates, found...)
+	}
+	opened.Watch()
+	if current, err := opened.Complete(ctx); err == nil {
+		candidates = append(candidates, troubledWorkloads(current)...)
+		for _, item := range current.Sorted() {
+			candidates = append(candidates, target.Pod("", item.Pod.Ref))
+		}
+	}
+	const mostNames = 5
+	var near []string
+	for _, each := range candidates {
+		like := strings.Contains(each.Name, absent.Name) || levenshtein.ComputeDistance(each.Name, absent.Name) <= min(len(absent.Name)/2, 2)
+		if like && len(near) < mostNames && !slices.Contains(near, each.String()) {
+			near = append(near, each.String())
+		}
+	}
+	if len(near) == 0 {
+		return absent
+	}
+	return fmt.Errorf("%w; did you mean %s?", absent, narrate.Few(near, mostNames))
+}
+
+// troubledWorkloads lists, by name, those with a row on the board and a kind that the commands take.
+func troubledWorkloads(current *board.Board) (named []target.Target) {
+	ids := map[workload.ID]bool{}
+	for _, row := range current.Uncreated {
+		ids[row.ID] = true
+	}
+	for _, item := range current.Items {
+		ids[incident.WorkloadOf(item.Pod, item.Related)] = true
+	}
+	for _, id := range slices.SortedFunc(maps.Keys(ids), workload.ID.Compare) {
+		if _, known := target.ResourceFor(id.Kind); known && id.Kind != target.KindPod && id.Kind != target.KindNode {
+			named = append(named, target.Target{Kind: id.Kind, Namespace: id.Namespace, Name: id.Name})
+		}
+	}
+	return named
+}

@@ -1,0 +1,70 @@
+package cmd
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/unstick-k8s/unstick/internal/session"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/view"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+// stuckPodsOf gives a pod action its pods: each workload or node among the targets stands for those of its pods that are stuck.
+func (a *app) stuckPodsOf(ctx context.Context, opened *session.Session, named []target.Target) (pods []target.Target, err error) {
+	var namespaces []string
+	for i := range named {
+		if named[i], err = a.asKindAndName(ctx, opened, named[i]); err != nil {
+			return nil, err
+		}
+		if !named[i].IsPod() && !slices.Contains(namespaces, named[i].Namespace) {
+			namespaces = append(namespaces, named[i].Namespace)
+		}
+	}
+	if len(namespaces) == 0 {
+		return named, nil
+	}
+	if slices.Contains(namespaces, "") {
+		namespaces = nil // a node's pods are in every namespace
+	}
+	opened.Watch(namespaces...)
+	current, err := a.complete(ctx, opened)
+	if err != nil {
+		return nil, err
+	}
+	seen := map[string]bool{}
+	add := func(pod target.Target) {
+		if !seen[pod.String()] {
+			seen[pod.String()], pods = true, append(pods, pod)
+		}
+	}
+	for _, each := range named {
+		if each.IsPod() {
+			add(each)
+			continue
+		}
+		items := view.Narrow(current, each).Sorted()
+		for _, item := range items {
+			add(target.Pod(opened.Context, item.Pod.Ref))
+		}
+		if len(items) > 0 {
+			continue
+		}
+		if object, err := opened.Lookup(ctx, each); err == nil && object == nil {
+			return nil, absentError{each}
+		}
+		fmt.Fprintln(a.errOut, model.Clean(each.String()+" has no stuck pod."))
+	}
+	return pods, nil
+}
+
+// asKindAndName reads a pod such as job/train as a workload, but only where no namespace can be meant.
+// That the pod is gone is not enough: a script that names it must not come to act on something else.
+func (a *app) asKindAndName(ctx context.Context, opened *session.Session, named target.Target) (target.Target, error) {
+	resource, isKind := target.ResourceFor(named.Namespace)
+	if !named.IsPod() || !isKind || resource.Kind == target.KindPod || len(a.flags.namespaces) > 0 || !opened.LacksNamespace(ctx, named.Namespace) {
+		return named, nil
+	}
+	return a.inNamespace(ctx, opened, target.Target{Context: named.Context, Kind: resource.Kind, Name: named.Name})
+}

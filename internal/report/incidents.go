@@ -1,0 +1,224 @@
+package report
+
+import (
+	"cmp"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/internal/redact"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
+)
+
+// IncidentList is the document of incidents -o json. Fields may be added, never changed.
+type IncidentList struct {
+	APIVersion string     `json:"apiVersion"`
+	Kind       string     `json:"kind"`
+	Now        time.Time  `json:"now"`
+	Warnings   []string   `json:"warnings"`
+	Items      []Incident `json:"items"`
+}
+
+// Incident is one root cause, and all that is stuck because of it.
+type Incident struct {
+	ID       string        `json:"id"`
+	Context  string        `json:"context"`
+	Code     incident.Code `json:"code"`
+	Field    string        `json:"field"`
+	Certain  bool          `json:"certain"`
+	Repaired bool          `json:"repaired,omitempty"`
+	Object   Object        `json:"object"`
+	Summary  string        `json:"summary"`
+	Evidence []string      `json:"evidence"`
+	// Table has its heading first.
+	Table     [][]string   `json:"table,omitempty"`
+	Since     time.Time    `json:"since"`
+	Workloads []Replicated `json:"workloads"`
+	Pods      []string     `json:"pods"`
+	Change    *Revision    `json:"change"`
+	Fix       Fix          `json:"fix"`
+}
+
+// Object is the thing to fix.
+type Object struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+}
+
+func (o Object) target() target.Target {
+	return target.Target{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}
+}
+
+// Revision is the rollout that brought an incident.
+type Revision struct {
+	Revision int          `json:"revision"`
+	From     int          `json:"from"`
+	At       time.Time    `json:"at"`
+	Cause    string       `json:"cause,omitempty"`
+	Fields   []Difference `json:"fields"`
+}
+
+// Difference is one changed field. An env value, a command or an argument has only its path.
+type Difference struct {
+	Path string `json:"path"`
+	Old  string `json:"old"`
+	New  string `json:"new"`
+}
+
+// Fix is what would end an incident.
+type Fix struct {
+	Summary string       `json:"summary"`
+	Action  model.Action `json:"action"`
+	Command string       `json:"command"`
+}
+
+// NewIncidentList lists the board's incidents.
+func NewIncidentList(current *board.Board, order Order, now time.Time) IncidentList {
+	list := IncidentList{APIVersion: model.APIVersion, Kind: "IncidentList", Now: second(now), Warnings: append([]string{}, BoardWarnings(current)...), Items: []Incident{}}
+	for _, each := range order.incidents(current) {
+		list.Items = append(list.Items, newIncident(each, current.Status))
+	}
+	return list
+}
+
+// IncidentsOf lists the incidents that the board's own rows are in, worst first.
+func IncidentsOf(rows *board.Board) []Incident {
+	var members []*incident.Membership
+	for _, row := range rows.Uncreated {
+		members = append(members, rows.Triage.OfWorkload(row.ID))
+	}
+	for _, item := range rows.Items {
+		members = append(members, rows.Triage.OfPod(item.Pod.UID))
+	}
+	byRank := map[int]*incident.Incident{}
+	for _, member := range members {
+		if member != nil {
+			byRank[member.Incident.Rank] = member.Incident
+		}
+	}
+	found := []Incident{}
+	for _, rank := range slices.Sorted(maps.Keys(byRank)) {
+		found = append(found, newIncident(byRank[rank], rows.Status))
+	}
+	return found
+}
+
+// newIncident redacts it, as such a document tends to end up in a ticket or a chat.
+func newIncident(of *incident.Incident, status board.Status) Incident {
+	of, clean := redact.Copy(of), model.Clean
+	made := Incident{
+		ID: of.ID, Context: clean(status.Source), Code: of.Code, Field: clean(of.Field), Certain: of.Certain, Repaired: of.Repaired,
+		Object:  Object{clean(of.Object.Kind), clean(of.Object.Namespace), clean(of.Object.Name)},
+		Summary: clean(narrate.Quoted(&of.Root)), Evidence: cleanAll(of.Evidence), Since: second(of.Since), Workloads: []Replicated{}, Pods: []string{},
+		Fix: Fix{clean(of.Fix.Summary), of.Fix.Action, clean(of.Fix.Command)},
+	}
+	if of.Quote != "" {
+		made.Evidence = slices.Insert(made.Evidence, 0, "it wrote: "+clean(of.Quote))
+	}
+	for _, cells := range of.Table {
+		made.Table = append(made.Table, cleanAll(cells))
+	}
+	for _, state := range of.Workloads {
+		made.Workloads = append(made.Workloads, newReplicated(state))
+	}
+	for _, pod := range of.Pods {
+		made.Pods = append(made.Pods, clean(pod.String()))
+	}
+	if change := of.Change; change != nil {
+		made.Change = &Revision{Revision: change.Revision, From: change.From, At: second(change.At), Cause: clean(change.Cause), Fields: []Difference{}}
+		for _, field := range change.Fields {
+			made.Change.Fields = append(made.Change.Fields, Difference{clean(field.Path), clean(field.Old), clean(field.New)})
+		}
+	}
+	return made
+}
+
+func cleanAll(texts []string) []string {
+	cleaned := make([]string, len(texts))
+	for i, text := range texts {
+		cleaned[i] = model.Clean(text)
+	}
+	return cleaned
+}
+
+// IncidentTable prints one row for each incident. The wide one also has the command that fixes it.
+func IncidentTable(out io.Writer, current *board.Board, now time.Time, layout Layout) error {
+	var rows [][]string
+	if !layout.NoHeaders {
+		rows = append(rows, []string{"#", "CODE", "OBJECT", "DOWN", "PODS", "FOR", "ROOT CAUSE AND FIX"})
+	}
+	for _, each := range layout.Order.incidents(current) {
+		down, code, text := 0, string(each.Code), narrate.Root(&each.Root)+". Fix: "+each.Fix.Summary
+		for _, state := range each.Workloads {
+			if state.NoneReady() {
+				down++
+			}
+		}
+		if each.Field != "" {
+			code += "/" + each.Field
+		}
+		if layout.Wide && each.Fix.Command != "" {
+			text += ". Run: " + each.Fix.Command
+		}
+		rows = append(rows, []string{
+			strconv.Itoa(each.Rank), code, each.Object.String(), strconv.Itoa(down), strconv.Itoa(len(each.Pods)), model.Age(now.Sub(each.Since)), text,
+		})
+	}
+	return Columns(out, "", rows)
+}
+
+func (o Order) incidents(current *board.Board) []*incident.Incident {
+	if current.Triage == nil {
+		return nil
+	}
+	return slices.SortedStableFunc(slices.Values(current.Triage.Incidents), func(a, b *incident.Incident) int {
+		switch o {
+		case ByAge:
+			return a.Since.Compare(b.Since)
+		case ByName:
+			return cmp.Compare(a.Object.String(), b.Object.String())
+		}
+		return 0
+	})
+}
+
+// IncidentChanges turns a series of boards into the incidents that began, changed and ended.
+type IncidentChanges struct {
+	sight
+	known map[string]*incident.Incident
+}
+
+// Since waits for the evidence, or else each incident would first be reported as Unknown.
+func (c *IncidentChanges) Since(current *board.Board, now time.Time) []Change {
+	changes := c.sight.changes("IncidentChange", current.Status, now)
+	if c.blind || current.Triage == nil || (c.known != nil && current.Triage.Pending > 0) {
+		return changes
+	}
+	note := func(changeType string, of *incident.Incident) {
+		change := newChange("IncidentChange", changeType, now)
+		change.Incident = new(newIncident(of, current.Status))
+		changes = append(changes, change)
+	}
+	known := map[string]*incident.Incident{}
+	for _, each := range current.Triage.Incidents {
+		if old := c.known[each.ID]; old == nil {
+			note("added", each)
+		} else if old.Code != each.Code || old.Field != each.Field || old.Repaired != each.Repaired || len(old.Workloads) != len(each.Workloads) {
+			note("changed", each)
+		}
+		known[each.ID] = each
+		delete(c.known, each.ID)
+	}
+	for _, id := range slices.Sorted(maps.Keys(c.known)) {
+		note("removed", c.known[id])
+	}
+	c.known = known
+	return changes
+}

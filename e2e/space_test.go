@@ -44,6 +44,8 @@ type space struct {
 	home string
 	// kubeconfig is what they connect with.
 	kubeconfig string
+	// admin is what kubectl connects with.
+	admin string
 }
 
 var notInNames = regexp.MustCompile(`[^a-z0-9]+`)
@@ -65,7 +67,12 @@ func newSpace(t *testing.T) *space {
 }
 
 func existingSpace(t *testing.T, name string) *space {
-	return &space{t: t, name: name, home: t.TempDir(), kubeconfig: kubeconfig}
+	return &space{t: t, name: name, home: t.TempDir(), kubeconfig: kubeconfig, admin: kubeconfig}
+}
+
+// space is a namespace of a lab other than the shared one. Its kubectl goes there too, but the api client does not.
+func (l *lab) space(t *testing.T, name string) *space {
+	return &space{t: t, name: name, home: t.TempDir(), kubeconfig: l.kubeconfig("admin"), admin: l.kubeconfig("admin")}
 }
 
 // via returns the same space, whose programs connect with another kubeconfig.
@@ -103,7 +110,7 @@ func writeKubeconfig(t *testing.T, server *clientcmdapi.Cluster, user *clientcmd
 }
 
 func (s *space) tryKubectl(stdin string, args ...string) (string, error) {
-	command := exec.Command("kubectl", append([]string{"--kubeconfig", kubeconfig, "-n", s.name}, args...)...)
+	command := exec.Command("kubectl", append([]string{"--kubeconfig", s.admin, "-n", s.name}, args...)...)
 	var stderr strings.Builder
 	command.Stdin, command.Stderr = strings.NewReader(stdin), &stderr
 	output, err := command.Output()

@@ -1,0 +1,115 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/unstick-k8s/unstick/internal/report"
+)
+
+// stage applies a file of testdata/incidents, and returns the space of its namespaces, which are separated by commas.
+func (l *lab) stage(t *testing.T, file, namespaces string) *space {
+	t.Helper()
+	s := l.space(t, namespaces)
+	// A bare pod is refused until its namespace has its ServiceAccount.
+	eventually(t, file+" to be applied", func() bool {
+		_, err := s.tryKubectl("", "apply", "--namespace=", "-f", "testdata/incidents/"+file+".yaml")
+		return err == nil
+	})
+	return s
+}
+
+// in is the same space, for another namespace.
+func (s *space) in(namespace string) *space {
+	other := *s
+	other.name = namespace
+	return &other
+}
+
+func (s *space) awaitRollout(workloads ...string) {
+	s.t.Helper()
+	for _, each := range workloads {
+		s.kubectl("rollout", "status", each, "--timeout", patience.String())
+	}
+}
+
+// poll is eventually for a condition that starts the program.
+func (s *space) poll(what any, holds func() bool) {
+	s.t.Helper()
+	eventually(s.t, what, func() bool {
+		if holds() {
+			return true
+		}
+		time.Sleep(2 * time.Second)
+		return false
+	})
+}
+
+// gistOf is as in "Quota/cpu ResourceQuota compute: api", which ends with the workloads by name.
+func gistOf(found report.Incident) string {
+	var names []string
+	for _, each := range found.Workloads {
+		names = append(names, each.Name)
+	}
+	slices.Sort(names)
+	code := strings.TrimSuffix(string(found.Code)+"/"+found.Field, "/")
+	return fmt.Sprintf("%s %s %s: %s", code, found.Object.Kind, found.Object.Name, strings.Join(names, " "))
+}
+
+// awaitIncidents waits until there are just these, by their gist, and returns them in the order given.
+func (s *space) awaitIncidents(want ...string) (found []report.Incident) {
+	s.t.Helper()
+	var last result
+	s.poll(lazy(func() string { return fmt.Sprintf("incidents %q; got %s", want, last) }), func() bool {
+		var list report.IncidentList
+		last = s.run("incidents", "-o", "json", "--patience", "10s").expect(0)
+		last.decode(&list)
+		found = nil
+		for _, gist := range want {
+			if i := slices.IndexFunc(list.Items, func(each report.Incident) bool { return gistOf(each) == gist }); i >= 0 {
+				found = append(found, list.Items[i])
+			}
+		}
+		return len(found) == len(want) && len(list.Items) == len(want) && len(list.Warnings) == 0
+	})
+	return found
+}
+
+// says checks that each text is somewhere in the incident.
+func (s *space) says(found report.Incident, texts ...string) {
+	s.t.Helper()
+	whole, _ := json.Marshal(found)
+	for _, text := range texts {
+		if !strings.Contains(string(whole), text) {
+			s.t.Errorf("want %s in %s", text, whole)
+		}
+	}
+}
+
+// paste runs a fix's command as a person would, with its placeholders filled in by the pairs of old and new.
+func (s *space) paste(command string, filled ...string) {
+	s.t.Helper()
+	shell := exec.Command("sh", "-c", strings.NewReplacer(filled...).Replace(command))
+	shell.Env = append(os.Environ(), "KUBECONFIG="+s.admin)
+	if output, err := shell.CombinedOutput(); err != nil || command == "" {
+		s.t.Fatalf("%q: %v\n%s", command, err, output)
+	}
+}
+
+// awaitCalm waits until nothing is stuck or down.
+func (s *space) awaitCalm() {
+	s.t.Helper()
+	var last result
+	s.poll(&last, func() bool {
+		last = s.run("list", "--exit-code", "--patience", "0")
+		return last.code == 0
+	})
+}

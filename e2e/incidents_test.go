@@ -1,0 +1,204 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/unstick-k8s/unstick/internal/report"
+)
+
+// TestIncidents stages each file of testdata/incidents as its header says, checks the answer, and repairs it.
+func TestIncidents(t *testing.T) {
+	t.Parallel()
+	needLab(t)
+	own, err := startLab(labPort+300, "3")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(own.stop)
+	together := func(name string, incidents map[string]func(*testing.T, *lab)) {
+		t.Run(name, func(t *testing.T) {
+			for name, play := range incidents {
+				t.Run(name, func(t *testing.T) {
+					t.Parallel()
+					play(t, own)
+				})
+			}
+		})
+	}
+	together("workloads", map[string]func(*testing.T, *lab){
+		"never-created": neverCreated, "all-unready": allUnready, "rollout": badRollouts, "cronjob": cronJobPilesUp, "dependency": missingDependency,
+		"secret": missingSecrets, "statefulset": staleStatefulSet, "namespace-finalizer": heldNamespace, "job-backoff": noSuchPool,
+	})
+	together("nodes", map[string]func(*testing.T, *lab){"capacity": noRoom, "sick-node": sickNodeIncident})
+	together("lost", map[string]func(*testing.T, *lab){"lost-node": lostNodeIncident})
+}
+
+func neverCreated(t *testing.T, own *lab) {
+	s := own.stage(t, "never-created", "hooked,nosa,psa,quota")
+	watch := s.start("list", "--watch", "-o", "json")
+	found := s.awaitIncidents("Quota/cpu ResourceQuota compute: api", "ServiceAccountMissing ServiceAccount kafka: kafka",
+		"PodSecurity Job migrate: migrate", "Webhook ValidatingWebhookConfiguration policy: payments")
+	s.says(found[0], "0 of 50m used", `"ready":0,"desired":3`)
+	s.says(found[2], "restricted", "allowPrivilegeEscalation")
+	s.says(found[3], "policy.example.com")
+	s.run("list", "--exit-code").expect(3, "deployment/api", "statefulset/kafka", "job/migrate", "deployment/payments", "NotCreated", "0/3")
+	s.run("explain", "sts/kafka").expect(0, "0 of 3 ready", "ServiceAccount kafka does not exist")
+	s.run("list", "-o", "markdown").expect(0, "Workloads that cannot create their pods: 4")
+	watch.awaitOutput(`"type":"workloadAdded"`)
+
+	s.paste(found[1].Fix.Command)
+	if after := s.in("nosa").run("explain", "sts/kafka").expect(0); strings.Contains(after.stdout, "does not exist") {
+		t.Errorf("the ServiceAccount exists now: %s", after)
+	}
+	s.paste(found[0].Fix.Command)
+	s.in("psa").kubectl("label", "namespace", "psa", "--overwrite", "pod-security.kubernetes.io/enforce=privileged")
+	s.in("hooked").kubectl("delete", "validatingwebhookconfiguration", "policy")
+	for namespace, controller := range map[string]string{"quota": "deploy/api", "nosa": "sts/kafka", "psa": "job/migrate", "hooked": "deploy/payments"} {
+		s.in(namespace).kubectl("annotate", controller, "retry=now")
+	}
+	// The quota is now just full, and the refusals' events are still there.
+	s.in("quota").awaitRollout("deploy/api")
+	s.awaitCalm()
+	watch.awaitOutput(`"type":"workloadRemoved"`)
+	s.in("quota").run("explain", "deploy/api").expect(0, "3 of 3 ready")
+}
+
+func allUnready(t *testing.T, own *lab) {
+	s := own.stage(t, "all-unready", "live")
+	s.awaitRollout("deploy/api")
+	inEachPod := func(command ...string) {
+		for pod := range strings.FieldsSeq(s.kubectl("get", "pods", "-o", "name")) {
+			s.kubectl(append([]string{"exec", pod, "--"}, command...)...)
+		}
+	}
+	inEachPod("rm", "/tmp/up")
+	s.poll("both pods, long before their patience ends", func() bool { return len(s.findings("--patience", "1h")) == 2 })
+	s.poll("the Service to be named", func() bool {
+		return strings.Contains(s.run("explain", "deploy/api", "--patience", "1h").stdout, "0 of 2 ready; Service api has no ready endpoint")
+	})
+	dump := s.write("dump.json", s.kubectl("get", "pods,deployments,events", "-o", "json"))
+	if found := s.findings("-f", dump, "--patience", "1h"); len(found) != 2 || *found[0].Replicas != (report.Replicas{Desired: 2}) {
+		t.Errorf("from a dump: %+v", found)
+	}
+	inEachPod("touch", "/tmp/up")
+	s.awaitCalm()
+}
+
+func badRollouts(t *testing.T, own *lab) {
+	s := own.stage(t, "rollout", "web")
+	s.awaitRollout("deploy/storefront", "deploy/cart")
+	s.kubectl("set", "image", "deploy/storefront", "app=127.0.0.1:5000/web/storefront:v2.0.1")
+	s.kubectl("set", "env", "deploy/cart", "VERSION=2")
+	found := s.awaitIncidents("ImageMissing Deployment storefront: storefront", "AppError Deployment cart: cart")
+	s.says(found[0], `"revision":2,"from":1`, `"old":"lab.test/busybox:1","new":"127.0.0.1:5000/web/storefront:v2.0.1"`, `"action":"rollback"`)
+	s.says(found[1], "panic: unknown column cart.currency", `env[VERSION].value","old":"","new":""`, `"action":"rollback"`)
+	s.run("explain", "deploy/storefront").expect(0, "3 of 4 ready; revision 1 serves", "revision 1 → 2")
+	s.paste(found[0].Fix.Command)
+	s.paste(found[1].Fix.Command)
+	s.awaitCalm()
+}
+
+func cronJobPilesUp(t *testing.T, own *lab) {
+	s := own.stage(t, "cronjob", "cron")
+	s.kubectl("create", "job", "--from=cronjob/sync", "sync-by-hand")
+	s.poll("the schedule to add a Job", func() bool { return len(s.findings("--reason", "ImagePull")) >= 2 })
+	found := s.awaitIncidents("ImageMissing CronJob sync: sync")
+	s.says(found[0], `"action":"suspend"`)
+	s.kubectl("patch", "cronjob/sync", "-p", `{"spec": {"suspend": true}}`)
+	s.paste(found[0].Fix.Command, "127.0.0.1:5000/ops/sync:<tag>", image)
+	s.says(s.awaitIncidents("StaleRevision CronJob sync: sync")[0], `"action":"fail-job"`)
+	s.poll("the old Jobs to be failed", func() bool {
+		return strings.Contains(s.run("fail-job", "cronjob/sync", "--yes").stderr, "has no stuck pod")
+	})
+	s.awaitCalm()
+}
+
+func missingDependency(t *testing.T, own *lab) {
+	s := own.stage(t, "dependency", "orders")
+	const gist = "ConfigMapMissing ConfigMap pg-conf: invoicer orders-api postgres reports shipping"
+	found := s.awaitIncidents(gist)
+	s.run("explain", "deploy/invoicer").expect(0, "it waits on Service postgres, which is down: ConfigMap pg-conf is missing")
+	s.run("incidents", "-o", "markdown").expect(0, "postgres is down, and 4 workloads wait on it")
+	s.paste(found[0].Fix.Command, "<key>", "mode", "<value>", "dev")
+	s.awaitRollout("sts/postgres")
+	s.kubectl("delete", "namespace", "orders", "--wait=false") // its callers never stop failing
+}
+
+func missingSecrets(t *testing.T, own *lab) {
+	s := own.stage(t, "secret", "billing")
+	s.awaitRollout("deploy/ledger", "deploy/tax", "deploy/refunds", "deploy/audit")
+	s.kubectl("delete", "secret", "db-creds")
+	s.kubectl("rollout", "restart", "deploy", "ledger", "tax", "refunds")
+	found := s.awaitIncidents("SecretMissing Secret db-creds: ledger refunds tax", "PullSecretMissing Secret regcred: mailer pdf")
+	s.says(found[0], "at their next restart, by: Deployment audit", "--from-literal=password=")
+	s.paste(found[0].Fix.Command, "<value>", "dummy")
+	s.kubectl("delete", "deploy", "pdf", "mailer")
+	s.awaitCalm()
+}
+
+func staleStatefulSet(t *testing.T, own *lab) {
+	s := own.stage(t, "statefulset", "cache")
+	s.awaitRollout("sts/redis")
+	s.kubectl("set", "image", "sts/redis", "app=127.0.0.1:5000/redis:7.9")
+	s.says(s.awaitIncidents("ImageMissing StatefulSet redis: redis")[0], `"action":"rollback"`)
+	s.kubectl("set", "image", "sts/redis", "app="+image)
+	s.says(s.awaitIncidents("StaleRevision Pod redis-2: redis")[0], `"action":"delete"`)
+	s.run("delete", "sts/redis", "--yes").expect(0, "cache/redis-2")
+	s.awaitCalm()
+}
+
+func heldNamespace(t *testing.T, own *lab) {
+	s := own.stage(t, "namespace-finalizer", "preview-42")
+	s.kubectl("delete", "namespace", "preview-42", "--wait=false")
+	s.says(s.awaitIncidents("Finalizer Pod worker: worker")[0], "holds up the deletion of namespace preview-42", `"action":"remove-finalizer"`)
+	s.run("remove-finalizer", "worker", "--yes").expect(0)
+	s.kubectl("wait", "--for=delete", "namespace/preview-42", "--timeout", patience.String())
+}
+
+func noSuchPool(t *testing.T, own *lab) {
+	s := own.stage(t, "job-backoff", "bl")
+	s.says(s.awaitIncidents("NodeSelector Job shards: shards")[0], "pool=ci")
+	s.kubectl("label", "node", "node-1", "pool=ci")
+	s.awaitCalm()
+	s.kubectl("delete", "namespace", "bl", "--wait=false")
+}
+
+func noRoom(t *testing.T, own *lab) {
+	hog := own.stage(t, "capacity-hog", "ml")
+	hog.awaitRollout("deploy/notebook-hog")
+	s := own.stage(t, "capacity", "ml,pay")
+	s.says(s.awaitIncidents("ClusterFull/cpu Deployment checkout: checkout", "TooLarge/cpu Job giant: giant")[0], "notebook-hog")
+	hog.kubectl("delete", "deploy/notebook-hog")
+	s.awaitIncidents("TooLarge/cpu Job giant: giant")
+}
+
+func sickNodeIncident(t *testing.T, own *lab) {
+	for _, node := range []string{"node-1", "node-3"} {
+		own.run(t, "on", node, "sh", "-c", "mkdir -p /var/lib/scratch; touch /var/lib/scratch/ok")
+	}
+	s := own.stage(t, "sick-node", "edge")
+	s.says(s.awaitIncidents("SickNode Node node-2: ads cdn geo thumbs tiles")[0], `"action":"cordon"`)
+	own.stage(t, "evict-helps", "sick")
+	s.in("edge,sick").awaitIncidents("SickNode Node node-2: ads ads cdn geo thumbs tiles")
+	s.in("edge,sick").run("explain", "node/node-2").expect(0, "Ready", "6 pods")
+	s.kubectl("delete", "namespace", "edge", "sick", "--wait=false")
+}
+
+func lostNodeIncident(t *testing.T, own *lab) {
+	s := own.stage(t, "lost-node", "core")
+	s.kubectl("wait", "--for=jsonpath={.status.readyReplicas}", "sts/etcd", "sts/mq", "deploy/gateway", "--timeout", patience.String())
+	own.run(t, "cut", "node-3")
+	var list report.IncidentList
+	s.poll(lazy(func() string { return "node-3's incident, with etcd down" }), func() bool {
+		s.run("incidents", "-o", "json").expect(0).decode(&list)
+		return len(list.Items) == 1 && strings.HasPrefix(gistOf(list.Items[0]), "NodeUnreachable Node node-3") &&
+			slices.ContainsFunc(list.Items[0].Workloads, func(each report.Replicated) bool { return each.Name == "etcd" && each.Ready == 0 })
+	})
+	s.says(list.Items[0], `"action":"fence"`)
+	own.run(t, "heal", "node-3")
+	s.awaitCalm()
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
 )
@@ -83,6 +84,55 @@ func TestRolesForPeople(t *testing.T) {
 			named = append(named, rule.Names...)
 		}
 		wantEqual(t, []string{"unstick-policy", "unstick-state", "unstick-enforcer"}, named)
+	}
+}
+
+// watched is what every board follows, but for nodes.
+var watched = []string{"Pod", "Event", "Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "Job", "ReplicationController"}
+
+func wantReads(t *testing.T, role object, kind string, verbs ...string) {
+	t.Helper()
+	reads, _ := role.rights()
+	for _, verb := range verbs {
+		if right := verb + " " + (evidence.Query{Kind: kind}).String(); !slices.Contains(reads, right) {
+			t.Errorf("%s may not %s", role.Metadata.Name, right)
+		}
+	}
+}
+
+func wantNoSecrets(t *testing.T, objects map[string]object) {
+	t.Helper()
+	for name, object := range objects {
+		for _, rule := range object.Rules {
+			if slices.Contains(rule.Resources, "secrets") || slices.Contains(rule.Resources, "*") {
+				t.Errorf("%s has a right on Secrets", name)
+			}
+		}
+	}
+}
+
+func TestRolesReadWorkloadsAndAllEvidenceButSecrets(t *testing.T) {
+	roles := decode(t, read(t, "roles.yaml"))
+	wantNoSecrets(t, roles)
+	viewer := roles["ClusterRole /unstick-viewer"]
+	for _, kind := range watched {
+		wantReads(t, viewer, kind, "watch")
+	}
+	for name, kind := range evidence.Kinds {
+		if name != "Secret" {
+			wantReads(t, viewer, name, "get", "list")
+		}
+		if kind.ClusterScoped {
+			wantReads(t, roles["ClusterRole /unstick-cluster-viewer"], name, "get", "list")
+		}
+	}
+}
+
+func TestChartWatchesWorkloadsAndNeverReadsSecrets(t *testing.T) {
+	objects := decode(t, rendered(t, "actions={stop-server}", aHub))
+	wantNoSecrets(t, objects)
+	for _, kind := range watched {
+		wantReads(t, objects["ClusterRole /unstick-enforcer-ops"], kind, "get", "list", "watch")
 	}
 }
 

@@ -1,18 +1,26 @@
 # Roles for people. Bind one with a ClusterRoleBinding, or with a RoleBinding for one namespace.
 #
+# No role has any right on Secrets. unstick reads only the names of ConfigMaps, but RBAC cannot grant less than their content.
+#
 # The viewer sees everything that the dashboard shows, and can take snapshots.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: unstick-viewer
 rules:
-  - {apiGroups: [""], resources: [pods, events, nodes], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [pods, events, nodes, replicationcontrollers], verbs: [get, list, watch]}
+  - {apiGroups: [apps], resources: [deployments, replicasets, statefulsets, daemonsets], verbs: [get, list, watch]}
+  - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [pods/log], verbs: [get]}
-  - {apiGroups: [""], resources: [namespaces], verbs: [list]}
-  - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, list]}
+  - {apiGroups: [""], resources: [namespaces, services, serviceaccounts, resourcequotas, limitranges], verbs: [get, list]}
+  - {apiGroups: [""], resources: [persistentvolumeclaims, persistentvolumes], verbs: [get, list]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [get, list]}
+  - {apiGroups: [apps], resources: [controllerrevisions], verbs: [get, list]}
+  - {apiGroups: [batch], resources: [cronjobs], verbs: [get, list]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [get, list]}
-  - {apiGroups: [batch], resources: [jobs], verbs: [get, list]}
-  - {apiGroups: [apps], resources: [statefulsets], verbs: [get]}
+  - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [get, list]}
+  - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [get, list]}
+  - {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations], verbs: [get, list]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [unstick-policy, unstick-state], verbs: [get]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [unstick-enforcer], verbs: [get]}
 ---
@@ -22,13 +30,19 @@ kind: ClusterRole
 metadata:
   name: unstick-operator
 rules:
-  - {apiGroups: [""], resources: [pods, events, nodes], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [pods, events, nodes, replicationcontrollers], verbs: [get, list, watch]}
+  - {apiGroups: [apps], resources: [deployments, replicasets, statefulsets, daemonsets], verbs: [get, list, watch]}
+  - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [pods/log], verbs: [get]}
-  - {apiGroups: [""], resources: [namespaces], verbs: [list]}
-  - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, list]}
+  - {apiGroups: [""], resources: [namespaces, services, serviceaccounts, resourcequotas, limitranges], verbs: [get, list]}
+  - {apiGroups: [""], resources: [persistentvolumeclaims, persistentvolumes], verbs: [get, list]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [get, list]}
+  - {apiGroups: [apps], resources: [controllerrevisions], verbs: [get, list]}
+  - {apiGroups: [batch], resources: [cronjobs], verbs: [get, list]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [get, list]}
-  - {apiGroups: [batch], resources: [jobs], verbs: [get, list]}
-  - {apiGroups: [apps], resources: [statefulsets], verbs: [get]}
+  - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [get, list]}
+  - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [get, list]}
+  - {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations], verbs: [get, list]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [unstick-policy, unstick-state], verbs: [get]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [unstick-enforcer], verbs: [get]}
 
@@ -45,3 +59,14 @@ metadata:
   name: unstick-node-viewer
 rules:
   - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch]}
+---
+# The node viewer, and the other kinds outside namespaces that root causes draw on.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: unstick-cluster-viewer
+rules:
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [namespaces, persistentvolumes], verbs: [get, list]}
+  - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [get, list]}
+  - {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations], verbs: [get, list]}

@@ -7,11 +7,11 @@ metadata:
   name: {{ $name }}
   {{- include "unstick.labels" . | nindent 2 }}
 rules:
-  - {apiGroups: [""], resources: [pods, events], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [pods, events, replicationcontrollers], verbs: [get, list, watch]}
+  - {apiGroups: [apps], resources: [deployments, replicasets, statefulsets, daemonsets], verbs: [get, list, watch]}
+  - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, list]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [get, list]}
-  - {apiGroups: [batch], resources: [jobs], verbs: [get]}
-  - {apiGroups: [apps], resources: [statefulsets], verbs: [get]}
   {{- if $actions }}
   - {apiGroups: [""], resources: [events], verbs: [create]}
   {{- end }}

@@ -18,7 +18,7 @@ func (a *app) recordCommand() *cobra.Command {
 	var length duration
 	command := &cobra.Command{
 		Use: "record -o FILE", Short: "Save the cluster's trouble over time, to back-test policies on", Args: cobra.NoArgs,
-		Long: "Write each change to a pod in trouble until interrupted, without env values, commands, arguments or notes.\n" +
+		Long: "Write each change to a pod or workload in trouble until interrupted, without env values, commands, arguments or notes.\n" +
 			"It only reads. Replay the file with: unstick policy preview -f FILE",
 		Example: "  unstick record -o week.jsonl.gz --duration 7d",
 		RunE: func(command *cobra.Command, _ []string) error {

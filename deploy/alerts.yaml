@@ -11,6 +11,22 @@ groups:
           summary: "{{ $value }} pods in {{ $labels.namespace }} are stuck: {{ $labels.reason }}/{{ $labels.cause }}"
           description: "See them with: unstick -n {{ $labels.namespace }} --reason {{ $labels.reason }}"
 
+      - alert: PodsNotCreated
+        expr: max by (namespace, cause) (unstick_uncreated_workloads) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} workloads in {{ $labels.namespace }} cannot create their pods: {{ $labels.cause }}"
+          description: "See them with: unstick incidents -n {{ $labels.namespace }}"
+
+      - alert: UnstickCannotSeeWorkloads
+        expr: min(unstick_workloads_unseen) == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: No replica can read every kind of controller, so PodsNotCreated may stay silent
+          description: The enforcer needs list and watch on each; the chart grants them.
+
       - alert: UnstickBraking
         expr: max by (rule, held) (unstick_held_pods{held=~"MaxOwners|MaxLostNodesPercent|PerOwnerPerHour"}) > 0
         for: 5m

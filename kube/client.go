@@ -8,9 +8,11 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/unstick-k8s/unstick/internal/cluster"
+	"github.com/unstick-k8s/unstick/internal/snapshot"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/plan"
+	"github.com/unstick-k8s/unstick/model/policy"
 )
 
 // Connection says how to reach a cluster.
@@ -60,7 +62,7 @@ func (c *Client) Watch(ctx context.Context, scope Scope, store *board.Store) *Fe
 
 // Snapshot writes what is needed to reopen the scope's board, redacted. It returns what had to be left out.
 func (c *Client) Snapshot(ctx context.Context, out io.Writer, source string, scope Scope) (hidden []string, err error) {
-	return c.inner.Snapshot(ctx, out, source, scope.internal())
+	return snapshot.Save(ctx, c.inner, out, source, scope.internal(), board.Judge{Policy: policy.Builtin()})
 }
 
 // Await watches one pod until done says so or ctx ends, and returns its last state: nil once it is gone.

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/unstick-k8s/unstick/internal/apitest"
+	"github.com/unstick-k8s/unstick/internal/dumpfile"
 	"github.com/unstick-k8s/unstick/internal/feed"
 	"github.com/unstick-k8s/unstick/model"
 )
@@ -133,8 +134,9 @@ func TestASnapshotHasItsScopeRedactedAndNamesWhatIsHidden(t *testing.T) {
 	server.Forbid(apitest.Match{Resource: "nodes"})
 	client := connectTo(t, server)
 	var file strings.Builder
-	hidden, err := client.Snapshot(t.Context(), &file, "test", feed.Scope{Selector: "name=web"})
-	if err != nil || !slices.Equal(hidden, []string{"nodes"}) {
+	info, hidden, err := client.SnapshotInfo(t.Context(), "test", feed.Scope{Selector: "name=web"})
+	writer := dumpfile.NewWriter(&file, info)
+	if err = errors.Join(err, client.SnapshotObjects(t.Context(), info, writer.Add), writer.Close()); err != nil || !slices.Equal(hidden, []string{"nodes"}) {
 		t.Fatal(hidden, err)
 	}
 	for text, kept := range map[string]bool{
@@ -146,7 +148,7 @@ func TestASnapshotHasItsScopeRedactedAndNamesWhatIsHidden(t *testing.T) {
 		}
 	}
 	server.Forbid(apitest.Match{Resource: "pods"})
-	if _, err := client.Snapshot(t.Context(), &file, "test", feed.Scope{}); err == nil {
+	if _, _, err := client.SnapshotInfo(t.Context(), "test", feed.Scope{}); err == nil {
 		t.Error("it made one without pods")
 	}
 }

@@ -2,34 +2,69 @@ package cluster
 
 import (
 	"context"
-	"io"
 	"slices"
+	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/unstick-k8s/unstick/internal/cluster/wire"
 	"github.com/unstick-k8s/unstick/internal/dumpfile"
+	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/internal/feed"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/trim"
+	"github.com/unstick-k8s/unstick/internal/workload"
 )
 
-// Snapshot writes what is needed to reopen the scope's board, redacted. It returns what
-// the user may not read, which is left out; pods must be readable.
-func (c *Client) Snapshot(ctx context.Context, out io.Writer, source string, scope feed.Scope) (hidden []string, err error) {
+const kindBudget = "PodDisruptionBudget"
+
+// namespacedSnapshotKinds is in the order of reading. An owner is known by its pods, and an event by its object.
+var namespacedSnapshotKinds = []string{
+	target.KindPod, "PersistentVolumeClaim", target.KindDeployment, target.KindStatefulSet, target.KindDaemonSet,
+	target.KindJob, target.KindReplicaSet, target.KindReplicationController, "Event", kindBudget,
+}
+
+func snapshotKind(name string) evidence.Kind {
+	if name == kindBudget {
+		return evidence.Kind{Group: policyv1.GroupName, Resource: "poddisruptionbudgets", New: func() evidence.Object { return &policyv1.PodDisruptionBudget{} }}
+	}
+	return evidence.Kinds[name]
+}
+
+func snapshotQuery(kind, namespace, selector string) query {
+	q := query{group: snapshotKind(kind).Group, resource: snapshotKind(kind).Resource, namespace: namespace}
+	switch kind {
+	case target.KindNode:
+		q.namespace = ""
+	case target.KindPod:
+		q.labels = selector
+	case target.KindReplicaSet:
+		q.labels = "!" + appsv1.DefaultDeploymentUniqueLabelKey // as in the watch; a revision is evidence
+	}
+	return q
+}
+
+// SnapshotInfo finds out what a snapshot of the scope can hold. It also returns what the user may not read; pods must be readable.
+func (c *Client) SnapshotInfo(ctx context.Context, source string, scope feed.Scope) (info dumpfile.Info, hidden []string, err error) {
 	if c.ownNamespaceOnly(ctx, scope) {
 		scope.Namespaces, hidden = []string{c.namespace}, []string{"all namespaces but " + c.namespace}
 	}
 	// The header says which kinds were listed, so that an empty list differs from a hidden one.
-	info := dumpfile.Info{Now: c.Now(), Context: source, Selector: scope.Selector, Namespaces: scope.Namespaces, Listed: map[string]bool{}}
-	for kind, resource := range snapshotKinds {
+	info = dumpfile.Info{Now: c.Now(), Context: source, Selector: scope.Selector, Namespaces: scope.Namespaces, Listed: map[string]bool{}}
+	for _, kind := range append(slices.Clip(namespacedSnapshotKinds), target.KindNode) {
+		resource := snapshotKind(kind).Resource
 		for _, namespace := range scope.Each() {
-			if err := c.tryListing(ctx, kind, namespace); apierrors.IsForbidden(err) && kind != "Pod" {
+			if err := c.tryListing(ctx, kind, namespace); apierrors.IsForbidden(err) && kind != target.KindPod {
 				hidden = append(hidden, resource)
 				break
 			} else if err != nil {
-				return nil, ReadError(resource, err)
+				return info, nil, ReadError(resource, err)
 			}
 		}
 		info.Listed[kind] = !slices.Contains(hidden, resource)
@@ -39,94 +74,84 @@ func (c *Client) Snapshot(ctx context.Context, out io.Writer, source string, sco
 			hidden = append(hidden, "namespace "+namespace+" (it does not exist)")
 		}
 	}
-	slices.Sort(hidden)
-
-	writer := &snapshotWriter{Writer: dumpfile.NewWriter(out, info), client: c, listed: info.Listed, kept: map[string]bool{}}
-	writer.core(ctx, "Node", query{resource: "nodes"}, decoded(func(node *corev1.Node) error { return writer.Add(node) }))
-	for _, namespace := range scope.Each() {
-		writer.namespace(ctx, namespace, scope.Selector)
-	}
-	if writer.err != nil {
-		return nil, writer.err
-	}
-	return hidden, writer.Close()
-}
-
-var snapshotKinds = map[string]string{
-	"Pod": "pods", "Event": "events", "Node": "nodes", "PersistentVolumeClaim": "persistentvolumeclaims",
-	"Job": "jobs", "PodDisruptionBudget": "poddisruptionbudgets",
+	return info, hidden, nil
 }
 
 func (c *Client) tryListing(ctx context.Context, kind, namespace string) error {
 	ctx, cancel := c.WithTimeout(ctx)
 	defer cancel()
-	client := c.api.CoreV1().RESTClient()
-	switch kind {
-	case "Job":
-		client = c.api.BatchV1().RESTClient()
-	case "PodDisruptionBudget":
-		client = c.api.PolicyV1().RESTClient()
+	q := snapshotQuery(kind, namespace, "")
+	q.labels = "" // with a selector, the server may read everything to find one
+	_, err := c.page(ctx, q, metav1.ListOptions{Limit: 1}, func(wire.Object) error { return nil })
+	return err
+}
+
+// SnapshotObjects passes add what is needed to reopen the board that info describes, unredacted.
+func (c *Client) SnapshotObjects(ctx context.Context, info dumpfile.Info, add func(runtime.Object) error) error {
+	selector, err := labels.Parse(info.Selector)
+	if err != nil {
+		return err
 	}
-	return client.Get().NamespaceIfScoped(namespace, namespace != "" && kind != "Node").Resource(snapshotKinds[kind]).Param("limit", "1").Do(ctx).Error()
-}
-
-// snapshotWriter does nothing more after its first error.
-type snapshotWriter struct {
-	*dumpfile.Writer
-	client *Client
-	listed map[string]bool
-	// kept holds the UIDs of the pods and claims written, and of the pods' owners.
-	kept map[string]bool
-	err  error
-}
-
-func (w *snapshotWriter) core(ctx context.Context, kind string, q query, visit func(wire.Object) error) {
-	if w.err == nil && w.listed[kind] {
-		_, err := w.client.list(ctx, q, visit)
-		w.err = ReadError(q.String(), err)
-	}
-}
-
-func (w *snapshotWriter) namespace(ctx context.Context, namespace, selector string) {
-	w.core(ctx, "Pod", podQuery(namespace, selector), decoded(func(pod *corev1.Pod) error {
-		if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
-			w.kept[string(owner.UID)] = true
+	kept := &snapshotFilter{selector: selector, uids: map[string]bool{}, deployments: map[workload.ID]bool{}}
+	read := func(kind, namespace string) error {
+		if !info.Listed[kind] {
+			return nil
 		}
-		w.kept[string(pod.UID)] = true
-		return w.Add(pod)
-	}))
-	w.core(ctx, "PersistentVolumeClaim", query{resource: "persistentvolumeclaims", namespace: namespace},
-		decoded(func(claim *corev1.PersistentVolumeClaim) error {
-			w.kept[string(claim.UID)] = true
-			return w.Add(claim)
-		}))
-	w.core(ctx, "Event", query{resource: "events", namespace: namespace}, decoded(func(event *corev1.Event) error {
-		if about := event.InvolvedObject; w.kept[string(about.UID)] && (about.Kind == "Pod" || about.Kind == "PersistentVolumeClaim") {
-			return w.Add(event)
-		}
-		return nil
-	}))
-
-	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
-	defer cancel()
-	var objects []runtime.Object
-	if w.err == nil && w.listed["Job"] {
-		jobs, err := w.client.api.BatchV1().Jobs(namespace).List(ctx, metav1.ListOptions{})
-		for i := 0; err == nil && i < len(jobs.Items); i++ {
-			if w.kept[string(jobs.Items[i].UID)] {
-				objects = append(objects, &jobs.Items[i])
+		q := snapshotQuery(kind, namespace, info.Selector)
+		_, err := c.list(ctx, q, func(encoded wire.Object) error {
+			object := snapshotKind(kind).New()
+			if err := encoded.Into(object); err != nil || !kept.admits(object) {
+				return err
 			}
+			return add(object)
+		})
+		return ReadError(q.String(), err)
+	}
+	err = read(target.KindNode, "")
+	for _, namespace := range (feed.Scope{Namespaces: info.Namespaces}).Each() {
+		for i := 0; err == nil && i < len(namespacedSnapshotKinds); i++ {
+			err = read(namespacedSnapshotKinds[i], namespace)
 		}
-		w.err = ReadError("jobs", err)
 	}
-	if w.err == nil && w.listed["PodDisruptionBudget"] {
-		budgets, err := w.client.api.PolicyV1().PodDisruptionBudgets(namespace).List(ctx, metav1.ListOptions{})
-		for i := 0; err == nil && i < len(budgets.Items); i++ {
-			objects = append(objects, &budgets.Items[i])
+	return err
+}
+
+// snapshotFilter leaves out the controllers of other pods than those selected, and the events that no board reads.
+type snapshotFilter struct {
+	selector labels.Selector
+	// uids has the objects admitted, and the pods' owners. deployments has those admitted, and those of the pods.
+	uids        map[string]bool
+	deployments map[workload.ID]bool
+}
+
+func (f *snapshotFilter) admits(object evidence.Object) bool {
+	asDeployment := workload.ID{Namespace: object.GetNamespace(), Kind: target.KindDeployment, Name: object.GetName()}
+	switch object := object.(type) {
+	case *corev1.Event:
+		return f.admitsEvent(object)
+	case *corev1.Pod:
+		pod := trim.Pod(object)
+		if f.uids[pod.Owner.UID] = pod.Owner.UID != ""; pod.Workload().Kind == target.KindDeployment {
+			asDeployment.Name = pod.Workload().Name
+			f.deployments[asDeployment] = true
 		}
-		w.err = ReadError("disruption budgets", err)
 	}
-	for i := 0; w.err == nil && i < len(objects); i++ {
-		w.err = w.Add(objects[i])
+	if controller := trim.Controller(object); controller != nil {
+		// A settled controller has no labels here, but then it has pods, or wants none.
+		if !f.uids[controller.UID] && !f.deployments[controller.ID] && !f.selector.Matches(labels.Set(controller.Labels)) {
+			return false
+		}
+		f.deployments[asDeployment] = f.deployments[asDeployment] || controller.Kind == target.KindDeployment
 	}
+	f.uids[string(object.GetUID())] = true
+	return true
+}
+
+func (f *snapshotFilter) admitsEvent(event *corev1.Event) bool {
+	about := event.InvolvedObject
+	if about.Kind == target.KindPod || about.Kind == "PersistentVolumeClaim" {
+		return f.uids[string(about.UID)]
+	}
+	deployment := workload.ID{Namespace: event.Namespace, Kind: target.KindDeployment, Name: about.Name[:max(strings.LastIndexByte(about.Name, '-'), 0)]}
+	return workload.Follows(about.Kind, event.Reason) && (f.uids[string(about.UID)] || about.Kind == target.KindReplicaSet && f.deployments[deployment])
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"compress/flate"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -44,8 +45,10 @@ type Dump struct {
 	nodes  map[string]*model.Node
 	jobs   map[string]*model.Job
 	// objects holds what can be evidence, but for pods and their events: by kind, then by namespace and name.
-	objects map[string]map[model.Ref]evidence.Object
-	claims  map[model.Ref]model.Claim
+	objects map[string]objectsByName
+	// answered holds the evidence that a snapshot saved.
+	answered map[evidence.Query]objectsByName
+	claims   map[model.Ref]model.Claim
 	// budgets is by namespace and name, so that a file given twice does not double them.
 	budgets map[model.Ref]model.DisruptionBudget
 	// logs are compressed, to logBytes in all.
@@ -54,10 +57,13 @@ type Dump struct {
 	packer   *flate.Writer
 }
 
+type objectsByName = map[model.Ref]evidence.Object
+
 type dumpedPod struct {
 	*model.Pod
 	// packed is the compressed manifest, kept unless the pod is one of very many healthy ones.
-	packed []byte
+	// Such a pod has its outline, in protobuf.
+	packed, outline []byte
 }
 
 const (
@@ -69,18 +75,24 @@ func named(namespace, name string) model.Ref { return model.Ref{Namespace: names
 
 // Read reads files, folders, and "-" for stdin.
 func Read(paths []string, stdin io.Reader) (*Dump, error) {
+	d, err := Collect(func(visit func(runtime.Object)) (dumpfile.Info, error) { return dumpfile.Read(paths, stdin, visit) })
+	if err == nil && !d.info.Listed["Pod"] && len(d.controllers()) == 0 {
+		return nil, fmt.Errorf("%s: no pods in it; save them with %s", paths[0], saveCommand)
+	}
+	return d, err
+}
+
+// Collect makes a dump of the objects that read visits, and takes them over.
+func Collect(read func(visit func(runtime.Object)) (dumpfile.Info, error)) (*Dump, error) {
 	d := &Dump{
 		pods: map[model.Ref]dumpedPod{}, events: map[model.Ref]*board.Events{}, nodes: map[string]*model.Node{},
 		jobs: map[string]*model.Job{}, claims: map[model.Ref]model.Claim{}, budgets: map[model.Ref]model.DisruptionBudget{},
-		objects: map[string]map[model.Ref]evidence.Object{}, logs: map[logKey][]byte{},
+		objects: map[string]objectsByName{}, answered: map[evidence.Query]objectsByName{}, logs: map[logKey][]byte{},
 	}
 	d.packer, _ = flate.NewWriter(nil, flate.BestSpeed) // the level is valid
 	var err error
-	if d.info, err = dumpfile.Read(paths, stdin, d.add); err != nil {
+	if d.info, err = read(d.add); err != nil {
 		return nil, err
-	}
-	if !d.info.Listed["Pod"] && len(d.controllers()) == 0 {
-		return nil, fmt.Errorf("%s: no pods in it; save them with %s", paths[0], saveCommand)
 	}
 	return d, nil
 }
@@ -125,6 +137,8 @@ func (d *Dump) add(object runtime.Object) {
 		for _, condition := range object.Status.Conditions {
 			d.see(condition.LastTransitionTime.Time)
 		}
+	case *dumpfile.Answered:
+		d.addAnswer(object)
 	case *dumpfile.Log:
 		d.addLog(object)
 	case *batchv1.Job:
@@ -157,6 +171,8 @@ func (d *Dump) setPod(object *corev1.Pod, pod *model.Pod) {
 		if text, err := trim.Manifest(object); err == nil {
 			dumped.packed = d.pack(text)
 		}
+	} else {
+		dumped.outline, _ = trim.Outline(object).Marshal() // Kubernetes' own types always encode
 	}
 	d.pods[named(pod.Namespace, pod.Name)] = dumped
 }
@@ -280,6 +296,19 @@ func (p dumpedPod) manifest() ([]byte, error) {
 		return nil, errors.New("the manifests of Ready pods are not kept from a dump this large")
 	}
 	return unpack(p.packed)
+}
+
+// object is the pod whole, or else its outline.
+func (p dumpedPod) object() (*corev1.Pod, error) {
+	object := &corev1.Pod{}
+	if p.outline != nil {
+		return object, object.Unmarshal(p.outline)
+	}
+	text, err := p.manifest()
+	if err != nil {
+		return nil, err
+	}
+	return object, json.Unmarshal(text, object)
 }
 
 // Namespaces lists those that have pods or workloads.

@@ -3,7 +3,6 @@ package dump
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
@@ -15,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/unstick-k8s/unstick/internal/dumpfile"
 	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model"
@@ -28,7 +28,7 @@ func (d *Dump) keep(added runtime.Object) {
 		return
 	}
 	if object.SetManagedFields(nil); d.objects[kind] == nil {
-		d.objects[kind] = map[model.Ref]evidence.Object{}
+		d.objects[kind] = objectsByName{}
 	}
 	d.see(object.GetCreationTimestamp().Time)
 	if node, isNode := added.(*corev1.Node); isNode {
@@ -38,6 +38,30 @@ func (d *Dump) keep(added runtime.Object) {
 		event.Name = event.InvolvedObject.Name + "." + strconv.Itoa(len(d.objects[kind]))
 	}
 	d.objects[kind][named(object.GetNamespace(), object.GetName())] = object
+}
+
+func (d *Dump) addAnswer(answer *dumpfile.Answered) {
+	if d.answered[answer.Query] == nil {
+		d.answered[answer.Query] = objectsByName{}
+	}
+	for _, object := range answer.Objects {
+		object := object.(evidence.Object)
+		d.answered[answer.Query][named(object.GetNamespace(), object.GetName())] = object
+	}
+}
+
+// saved returns a snapshot's answer to the query, or to one for all of the kind in its namespace.
+func (d *Dump) saved(q evidence.Query) (answer evidence.Answer, found bool) {
+	q.Version = ""
+	objects, found := d.answered[q]
+	for _, ref := range candidates(objects, evidence.Query{}) {
+		answer.Objects = append(answer.Objects, objects[ref])
+	}
+	if all, listed := d.answered[evidence.Query{Kind: q.Kind, Namespace: q.Namespace}]; !found && listed && q.Kind != target.KindPod {
+		answer, err := d.matching(q, all)
+		return answer, err == nil
+	}
+	return answer, found
 }
 
 // evidenceLogLines is as many as a live client reads.
@@ -54,7 +78,10 @@ func (d *Dump) Evidence(_ context.Context, q evidence.Query) (evidence.Answer, e
 		}
 		return evidence.Answer{Log: text}, nil
 	}
-	answer, err := d.matching(q)
+	if answer, found := d.saved(q); found {
+		return answer, nil
+	}
+	answer, err := d.matching(q, d.objects[q.Kind])
 	if err == nil && (q.Name == "" || len(answer.Objects) == 0) {
 		err = d.covers(q)
 	}
@@ -64,20 +91,23 @@ func (d *Dump) Evidence(_ context.Context, q evidence.Query) (evidence.Answer, e
 	return answer, nil
 }
 
-// covers fails unless the dump has all that the query asks for. One for every namespace gets those that were dumped.
+// covers fails unless the dump has all that the query asks for. One for every namespace gets those that were dumped,
+// unless a snapshot says that there are more.
 func (d *Dump) covers(q evidence.Query) error {
 	switch {
 	case slices.Contains(d.info.Damaged, q.Kind):
 		return fmt.Errorf("some of the dump's %s are damaged", q)
 	case !d.info.Listed[q.Kind]:
 		return fmt.Errorf("the dump has no %s", q)
+	case !d.info.Now.IsZero() && !d.info.Covered.Has(q.Kind, q.Namespace):
+		return fmt.Errorf("the snapshot has only some of the %s", q)
 	case q.Namespace != "" && !d.info.Covered.Has(q.Kind, q.Namespace):
 		return fmt.Errorf("the dump has no %s of some namespaces", q)
 	}
 	return nil
 }
 
-func (d *Dump) matching(q evidence.Query) (answer evidence.Answer, err error) {
+func (d *Dump) matching(q evidence.Query, objects objectsByName) (answer evidence.Answer, err error) {
 	byLabels, labelErr := labels.Parse(q.Labels)
 	byFields, fieldErr := fields.ParseSelector(q.Fields)
 	if err := errors.Join(labelErr, fieldErr); err != nil {
@@ -90,8 +120,8 @@ func (d *Dump) matching(q evidence.Query) (answer evidence.Answer, err error) {
 	if q.Kind == target.KindPod {
 		return d.podEvidence(q, wanted)
 	}
-	for _, ref := range candidates(d.objects[q.Kind], q) {
-		if object := d.objects[q.Kind][ref]; object != nil && wanted(ref, object.GetLabels(), fieldsOf(object)) {
+	for _, ref := range candidates(objects, q) {
+		if object := objects[ref]; object != nil && wanted(ref, object.GetLabels(), fieldsOf(object)) {
 			answer.Objects = append(answer.Objects, object)
 		}
 	}
@@ -128,11 +158,7 @@ func (d *Dump) podEvidence(q evidence.Query, wanted func(model.Ref, map[string]s
 		if !found || !wanted(ref, pod.Labels, fields.Set{"spec.nodeName": pod.Node}) {
 			continue
 		}
-		object := &corev1.Pod{}
-		text, err := pod.manifest()
-		if err == nil {
-			err = json.Unmarshal(text, object)
-		}
+		object, err := pod.object()
 		if err != nil {
 			return evidence.Answer{}, err
 		}

@@ -6,11 +6,21 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/unstick-k8s/unstick/internal/apitest"
+	"github.com/unstick-k8s/unstick/internal/dumpfile"
 	"github.com/unstick-k8s/unstick/internal/evidence"
+	"github.com/unstick-k8s/unstick/internal/feed"
 	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
+	"github.com/unstick-k8s/unstick/model/policy"
 )
 
 func object(kind, namespace, name string) string {
@@ -132,5 +142,32 @@ func TestBetweenRunsTheLogIsAlsoThePreviousOne(t *testing.T) {
 		if got, err := d.Logs(t.Context(), model.Ref{Namespace: "shop", Name: "web"}, "app", true, 10); got != want || (err == nil) != (want != "") {
 			t.Errorf("%s: %q, %v", state, got, err)
 		}
+	}
+}
+
+func TestADumpOfWorkloadsWithoutPodsOpens(t *testing.T) {
+	d := read(t, `{"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"namespace": "shop", "name": "api"}, "status": {"conditions": [{
+		"type": "ReplicaFailure", "status": "True", "reason": "FailedCreate", "lastTransitionTime": "2026-01-15T12:00:00Z", "message": "exceeded quota: compute, x"}]}}`)
+	fed, err := d.Feed(feed.Scope{}, board.NewStore(board.Judge{Policy: policy.Builtin()}, board.Filter{}), board.File)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if current, status := fed.Board(d.Taken()); len(current.Uncreated) != 1 || !slices.Contains(status.Unseen, "pods") {
+		t.Errorf("got %+v, %+v", current, status)
+	}
+}
+
+func TestALargeDumpStillKnowsWhatItsHealthyPodsHold(t *testing.T) {
+	d, _ := Collect(func(visit func(runtime.Object)) (dumpfile.Info, error) {
+		for i := range mostHealthyManifests + 1 {
+			pod := apitest.ReadyPod("shop", fmt.Sprint("web-", i))
+			pod.Spec.NodeName, pod.Spec.Containers[0].Resources.Requests = fmt.Sprint("node-", i), corev1.ResourceList{"cpu": resource.MustParse("3")}
+			visit(pod)
+		}
+		return dumpfile.Info{Listed: map[string]bool{"Pod": true}}, nil
+	})
+	answer, err := d.Evidence(t.Context(), evidence.Query{Kind: "Pod", Fields: fmt.Sprint("spec.nodeName=node-", mostHealthyManifests)})
+	if err != nil || len(answer.Objects) != 1 || answer.Objects[0].(*corev1.Pod).Spec.Containers[0].Resources.Requests.Cpu().Value() != 3 {
+		t.Errorf("got %v, %v", answer, err)
 	}
 }

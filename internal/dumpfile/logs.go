@@ -15,12 +15,12 @@ import (
 // A Log is the end of what one container wrote. Read yields it like an object, after its pod.
 type Log struct {
 	metav1.TypeMeta
-	Namespace string `json:"namespace"`
-	Pod       string `json:"pod"`
-	Container string `json:"container"`
+	Namespace string
+	Pod       string
+	Container string
 	// Previous marks the run before the current one, which only a snapshot has.
-	Previous bool   `json:"previous,omitempty"`
-	Text     string `json:"text"`
+	Previous bool
+	Text     string
 }
 
 // DeepCopyObject implements runtime.Object.

@@ -83,6 +83,8 @@ func (f *file) accept(e envelope) error {
 		return e.at.wrap(errors.New("the fields are in snake_case, as from Python's to_dict(); " + makeDumpHint))
 	case e.Kind == "":
 		return e.at.wrap(errNoKind)
+	case e.isEvidence():
+		return f.acceptEvidence(e)
 	case e.Kind == "Status" && e.group() == "":
 		return explainStatus(e.raw)
 	case e.Kind == "Table" && e.group() == "meta.k8s.io":

@@ -17,6 +17,8 @@ import (
 	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/internal/jsonline"
 	"github.com/unstick-k8s/unstick/internal/redact"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/workload"
 )
 
 const (
@@ -34,6 +36,12 @@ type snapshotHeader struct {
 	Selector   string    `json:"selector,omitempty"`
 	Namespaces []string  `json:"namespaces,omitempty"`
 	Listed     []string  `json:"listed"`
+}
+
+// hasAll is false for a listed kind of which a snapshot keeps only what its board needs.
+func (h snapshotHeader) hasAll(kind string) bool {
+	followsPods := kind == target.KindPod || kind == target.KindJob || workload.ID{Kind: kind}.Replicated()
+	return kind != target.KindReplicaSet && (h.Selector == "" || !followsPods)
 }
 
 var versionName = regexp.MustCompile(`^unstick/v\d{1,3}((alpha|beta)\d{1,3})?$`)
@@ -59,7 +67,9 @@ func (r *reader) addSnapshot(header snapshotHeader) {
 	info := &r.info
 	for _, kind := range header.Listed {
 		if _, used := usedKinds[kind]; used {
-			info.Listed[kind] = true
+			if info.Listed[kind] = true; !header.hasAll(kind) {
+				continue
+			}
 			if len(header.Namespaces) == 0 || evidence.Kinds[kind].ClusterScoped {
 				info.Covered.add(kind, "")
 			}
@@ -89,6 +99,10 @@ func (r *reader) addSnapshot(header snapshotHeader) {
 
 // A Writer streams a snapshot, one object per line. Until Close succeeds, the output reads as truncated.
 type Writer struct {
+	// Written, if set, is given each object that Add has written.
+	Written func(runtime.Object)
+
+	header    snapshotHeader
 	out       *bufio.Writer
 	redactor  redact.Objects
 	separator string
@@ -109,9 +123,16 @@ func NewWriter(w io.Writer, info Info) *Writer {
 		}
 	}
 	slices.Sort(header.Listed)
-	writer := &Writer{out: bufio.NewWriterSize(w, bufferSize), separator: "\n"}
+	writer := &Writer{header: header, out: bufio.NewWriterSize(w, bufferSize), separator: "\n"}
 	writer.write(`{"apiVersion":"v1","kind":"List","metadata":{},`+"\n"+`"`+snapshotKey+`":`, header, ",\n"+`"items":[`)
 	return writer
+}
+
+// Info is what Read will say of the snapshot.
+func (w *Writer) Info() Info {
+	r := reader{info: Info{Listed: map[string]bool{}, Covered: Coverage{}}}
+	r.addSnapshot(w.header)
+	return r.info
 }
 
 // Add writes a redacted copy of object, with its apiVersion and kind set. It takes the types that Read yields,
@@ -122,8 +143,9 @@ func (w *Writer) Add(object runtime.Object) error {
 			object = object.DeepCopyObject()
 			w.redactor.Redact(object)
 			object.GetObjectKind().SetGroupVersionKind(used.version.WithKind(kind))
-			w.write(w.separator, object, "")
-			w.separator = ",\n"
+			if w.writeItem(object) == nil && w.Written != nil {
+				w.Written(object)
+			}
 			return w.err
 		}
 	}
@@ -143,6 +165,12 @@ func (w *Writer) Close() error {
 		w.err = errClosed
 	}
 	return err
+}
+
+func (w *Writer) writeItem(item any) error {
+	w.write(w.separator, item, "")
+	w.separator = ",\n"
+	return w.err
 }
 
 func (w *Writer) write(before string, value any, after string) {

@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -26,6 +28,27 @@ func TestWarnsHalfwayAndActsAtTheDeadline(t *testing.T) {
 		w.until(5 * time.Minute)
 		w.expect("warn web at 30s", "warn repaired at 30s", "delete web at 1m0s")
 		w.expectMetrics(running, `unstick_actions_total{action="delete",outcome="done",rule="r"} 1`)
+	})
+}
+
+func TestARefusedWorkloadIsCountedAndNotActedOn(t *testing.T) {
+	inWorld(t, deleteAfterAMinute, func(w *world) {
+		w.change(func() {
+			w.store.Workloads().Set(&workload.Controller{
+				ID: workload.ID{Namespace: "a", Kind: "Deployment", Name: "api"}, Desired: 2, LacksPods: true,
+				Failure: workload.Refusal{Message: `serviceaccount "api" not found`, Since: time.Now()},
+			})
+		})
+		running := w.start("one")
+		w.until(5 * time.Minute)
+		w.expect()
+		w.expectMetrics(running, `unstick_uncreated_workloads{cause="ServiceAccount",namespace="a"} 1`, `unstick_workloads_unseen 0`)
+		if _, text := running.get("/metrics"); strings.Contains(text, "unstick_stuck_pods{") {
+			t.Errorf("it counts as a pod:\n%s", text)
+		}
+		w.change(func() { w.status.Unseen = []string{"workloads"} })
+		w.until(6 * time.Minute)
+		w.expectMetrics(running, `unstick_workloads_unseen 1`)
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -27,12 +28,14 @@ const (
 )
 
 var (
-	stuckPods    = prometheus.NewDesc("unstick_stuck_pods", "Stuck pods, as last seen.", []string{"reason", "cause", "namespace"}, nil)
-	heldPods     = prometheus.NewDesc("unstick_held_pods", "Overdue pods that a guard or a brake holds.", []string{"rule", "held"}, nil)
-	viewStale    = prometheus.NewDesc("unstick_view_stale", "1 while the view of the cluster is not complete and current.", nil, nil)
-	viewAge      = prometheus.NewDesc("unstick_view_age_seconds", "Time since the view was last current, or since the start.", nil, nil)
-	policyBroken = prometheus.NewDesc("unstick_policy_broken", "1 while the policy file is broken, and the last good one is in force.", nil, nil)
-	leader       = prometheus.NewDesc("unstick_leader", "1 while this replica holds the Lease.", nil, nil)
+	stuckPods          = prometheus.NewDesc("unstick_stuck_pods", "Stuck pods, as last seen.", []string{"reason", "cause", "namespace"}, nil)
+	uncreatedWorkloads = prometheus.NewDesc("unstick_uncreated_workloads", "Workloads whose pods the API server refuses, as last seen.", []string{"cause", "namespace"}, nil)
+	workloadsUnseen    = prometheus.NewDesc("unstick_workloads_unseen", "1 while some kind of controller cannot be read.", nil, nil)
+	heldPods           = prometheus.NewDesc("unstick_held_pods", "Overdue pods that a guard or a brake holds.", []string{"rule", "held"}, nil)
+	viewStale          = prometheus.NewDesc("unstick_view_stale", "1 while the view of the cluster is not complete and current.", nil, nil)
+	viewAge            = prometheus.NewDesc("unstick_view_age_seconds", "Time since the view was last current, or since the start.", nil, nil)
+	policyBroken       = prometheus.NewDesc("unstick_policy_broken", "1 while the policy file is broken, and the last good one is in force.", nil, nil)
+	leader             = prometheus.NewDesc("unstick_leader", "1 while this replica holds the Lease.", nil, nil)
 )
 
 // snapshot is what the latest pass saw. It is never changed once published.
@@ -76,7 +79,7 @@ func (m *metrics) expect(rule *policy.Rule) {
 }
 
 func (m *metrics) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{stuckPods, heldPods, viewStale, viewAge, policyBroken, leader} {
+	for _, desc := range []*prometheus.Desc{stuckPods, uncreatedWorkloads, workloadsUnseen, heldPods, viewStale, viewAge, policyBroken, leader} {
 		out <- desc
 	}
 }
@@ -91,6 +94,9 @@ func (m *metrics) Collect(out chan<- prometheus.Metric) {
 	for labels, count := range countStuck(latest.board.Items) {
 		gauge(stuckPods, float64(count), labels[:]...)
 	}
+	for labels, count := range countUncreated(latest.board.Uncreated) {
+		gauge(uncreatedWorkloads, float64(count), labels[:]...)
+	}
 	for labels, count := range latest.held {
 		gauge(heldPods, float64(count), labels[:]...)
 	}
@@ -101,27 +107,45 @@ func (m *metrics) Collect(out chan<- prometheus.Metric) {
 	gauge(viewAge, age.Seconds())
 	flag := map[bool]float64{true: 1}
 	gauge(viewStale, flag[!latest.status.Current()])
+	gauge(workloadsUnseen, flag[slices.Contains(latest.status.Unseen, "workloads")])
 	gauge(policyBroken, flag[latest.status.PolicyProblem != ""])
 	gauge(leader, flag[latest.leader])
 }
 
 func countStuck(items []*board.Item) map[[3]string]int {
-	perNamespace := map[string]int{}
+	label := namespaceLabels(items, func(item *board.Item) string { return item.Pod.Namespace })
+	counts := map[[3]string]int{}
 	for _, item := range items {
-		perNamespace[item.Pod.Namespace]++
+		counts[[3]string{string(item.Reason), string(item.Cause), label[item.Pod.Namespace]}]++
+	}
+	return counts
+}
+
+func countUncreated(rows []*workload.Uncreated) map[[2]string]int {
+	label := namespaceLabels(rows, func(row *workload.Uncreated) string { return row.Namespace })
+	counts := map[[2]string]int{}
+	for _, row := range rows {
+		counts[[2]string{row.Cause, label[row.Namespace]}]++
+	}
+	return counts
+}
+
+// namespaceLabels gives the label of each row's namespace.
+func namespaceLabels[T any](rows []T, namespaceOf func(T) string) map[string]string {
+	perNamespace := map[string]int{}
+	for _, row := range rows {
+		perNamespace[namespaceOf(row)]++
 	}
 	worstFirst := slices.SortedFunc(maps.Keys(perNamespace), func(a, b string) int {
 		return cmp.Or(cmp.Compare(perNamespace[b], perNamespace[a]), cmp.Compare(a, b))
 	})
 	label := map[string]string{}
-	for _, namespace := range worstFirst[:min(len(worstFirst), mostNamespaces)] {
-		label[namespace] = namespace
+	for i, namespace := range worstFirst {
+		if label[namespace] = namespace; i >= mostNamespaces {
+			label[namespace] = otherNamespaces
+		}
 	}
-	counts := map[[3]string]int{}
-	for _, item := range items {
-		counts[[3]string{string(item.Reason), string(item.Cause), cmp.Or(label[item.Pod.Namespace], otherNamespaces)}]++
-	}
-	return counts
+	return label
 }
 
 // Handler serves /healthz, /readyz and /metrics.

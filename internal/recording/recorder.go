@@ -1,4 +1,4 @@
-// Package recording writes the changes of the pods in trouble to a file, and reads them back.
+// Package recording writes the changes of the pods and workloads in trouble to a file, and reads them back.
 // The file is JSON Lines: a header, then one backtest.Frame on each line.
 package recording
 
@@ -13,6 +13,7 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/jsonline"
 	"github.com/unstick-k8s/unstick/internal/redact"
+	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/backtest"
 	"github.com/unstick-k8s/unstick/model/board"
@@ -91,12 +92,13 @@ func Record(ctx context.Context, source Source, out io.Writer, status func(board
 }
 
 type recorder struct {
-	source  Source
-	out     io.Writer
-	pods    map[string]*recordedPod
-	nodes   backtest.Nodes
-	wroteAt time.Time
-	blind   string
+	source    Source
+	out       io.Writer
+	pods      map[string]*recordedPod
+	workloads map[workload.ID]*workload.Uncreated
+	nodes     backtest.Nodes
+	wroteAt   time.Time
+	blind     string
 }
 
 func newRecorder(source Source, out io.Writer) *recorder {
@@ -118,10 +120,11 @@ func (r *recorder) observe(b *board.Board, now time.Time) error {
 	frame := &backtest.Frame{At: now, Whole: first}
 	if status.Current() {
 		r.addChanges(frame, b)
+		r.addWorkloads(frame, b.Uncreated)
 	} else if frame.Blind = cmp.Or(r.blind, fmt.Sprint("the view was ", status.State)); r.blind == "" {
 		frame.At = model.Latest(r.wroteAt, model.Earliest(status.CurrentAt, now))
 	}
-	if first || frame.Nodes != nil || len(frame.Pods) > 0 || frame.Blind != r.blind || now.Sub(r.wroteAt) >= backtest.Heartbeat {
+	if first || frame.Nodes != nil || len(frame.Pods)+len(frame.Workloads)+len(frame.WorkloadsLeft) > 0 || frame.Blind != r.blind || now.Sub(r.wroteAt) >= backtest.Heartbeat {
 		return r.write(frame)
 	}
 	return nil

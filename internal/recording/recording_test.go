@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/backtest"
 	"github.com/unstick-k8s/unstick/model/board"
@@ -236,4 +238,32 @@ func FuzzReplay(f *testing.F) {
 			t.Errorf("acted on %d of %d", len(rule.Actions), rule.Matched)
 		}
 	})
+}
+
+func TestRefusedWorkloadsAreRecordedOnceAndNeverActedOn(t *testing.T) {
+	c := newCluster(t)
+	api := workload.ID{Namespace: "shop", Kind: "Deployment", Name: "api"}
+	refusal := workload.Refusal{Message: "exceeded quota: compute, see https://me:hunter2@wiki", Since: noon}
+	c.pass(10 * time.Second)
+	c.Workloads().Set(&workload.Controller{ID: api, Desired: 2, LacksPods: true, Failure: refusal})
+	c.pass(10 * time.Minute)
+	c.Workloads().Set(&workload.Controller{ID: api, Desired: 2, Ready: 2, Failure: refusal})
+	c.pass(10 * time.Second)
+
+	var story []string
+	_, err := Read(t.Context(), bytes.NewReader(c.file.Bytes()), func(frame *backtest.Frame) {
+		for _, row := range frame.Workloads {
+			story = append(story, fmt.Sprint(frame.At.Sub(noon), " ", row.ID, " ", row.Cause))
+		}
+		for _, id := range frame.WorkloadsLeft {
+			story = append(story, fmt.Sprint(frame.At.Sub(noon), " ", id, " left"))
+		}
+	})
+	if want := []string{"10s Deployment shop/api Quota", "10m10s Deployment shop/api left"}; err != nil || !slices.Equal(story, want) || strings.Contains(c.file.String(), "hunter2") {
+		t.Errorf("got %q, %v from\n%s", story, err, &c.file)
+	}
+	result := replay(t, c.file.Bytes(), "rules: [{name: all, match: {namespaces: [shop]}, action: annotate, after: 1m}]")
+	if result.Workloads != 1 || result.Pods != 0 || result.Rules[0].Matched != 0 {
+		t.Errorf("got %+v", result)
+	}
 }

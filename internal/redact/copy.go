@@ -3,7 +3,10 @@ package redact
 import (
 	"reflect"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // Copy returns a deep copy in which every exported string has been through Message, and the fields that are
@@ -67,9 +70,25 @@ func redactedCopy(original reflect.Value) reflect.Value {
 
 // dropPrivateFields takes a pointer to each struct on the way, so a pod template is found in any kind of workload.
 func dropPrivateFields(value any) {
-	if template, ok := value.(*corev1.PodTemplateSpec); ok {
-		redactMeta(template)
-		redactPodSpec(&template.Spec)
+	switch value := value.(type) {
+	case *metav1.ObjectMeta:
+		redactMeta(value)
+	case *corev1.PodTemplateSpec:
+		redactPodSpec(&value.Spec)
+	case *corev1.PersistentVolumeSpec:
+		value.MountOptions = nil
+	case *corev1.CSIPersistentVolumeSource:
+		value.VolumeAttributes = nil
+	case *corev1.FlexPersistentVolumeSource:
+		value.Options = nil
+	case *storagev1.StorageClass:
+		value.Parameters, value.MountOptions = nil, nil
+	case *admissionv1.MatchCondition:
+		value.Expression = ""
+	case *admissionv1.WebhookClientConfig:
+		if value.CABundle = nil; value.URL != nil {
+			*value.URL = LogLine(*value.URL) // its path may be a token
+		}
 	}
 	dropContainerOutput(value)
 }

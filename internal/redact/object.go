@@ -1,38 +1,61 @@
 package redact
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/unstick-k8s/unstick/internal/incident"
 )
 
-var keptAnnotationPrefixes = []string{"unstick/", "hub.jupyter.org/", corev1.MirrorPodAnnotationKey, batchv1.JobIndexFailureCountAnnotation}
+// keptAnnotationPrefixes are unstick's own, JupyterHub's, and those of Kubernetes that diagnoses and root causes read.
+var keptAnnotationPrefixes = []string{
+	"unstick/", "hub.jupyter.org/", corev1.MirrorPodAnnotationKey, batchv1.JobIndexFailureCountAnnotation,
+	"deployment.kubernetes.io/revision", changeCause, "pv.kubernetes.io/", "volume.kubernetes.io/selected-node",
+	"volume.kubernetes.io/storage-provisioner", "volume.beta.kubernetes.io/storage-", "storageclass.kubernetes.io/", "storageclass.beta.kubernetes.io/",
+}
+
+const changeCause = "kubernetes.io/change-cause"
 
 // Objects redacts the Kubernetes objects of one snapshot. An Event does not say what kind of probe it reports,
 // so Objects remembers that of the pods, which must come first. The zero value is ready for use.
 type Objects struct {
 	networkProbes map[probeID]bool
+	// settings has, by namespace and name, the values to remove from a pod's log.
+	settings map[[2]string][]string
+	// numbers has, for each private field of a workload's revisions, the number of each value.
+	numbers map[string]map[[sha256.Size]byte]int
 }
 
 // Redact removes, in place, what must not be shared: env values, commands and arguments, probe
-// headers, inline volume options, most annotations, and their echoes in the object's messages.
-// It also drops managed fields and a node's list of images.
+// headers, volume options, most annotations, and their echoes in the object's messages. It also drops
+// managed fields and a node's list of images. Of a Secret or a ConfigMap, it leaves only the name.
 func (o *Objects) Redact(object runtime.Object) {
-	if meta, ok := object.(metav1.Object); ok {
-		redactMeta(meta)
-	}
 	switch object := object.(type) {
 	case *corev1.Pod:
 		o.rememberProbes(object)
+		o.rememberSettings(object)
 		redactPodStatus(&object.Status, redactPodSpec(&object.Spec))
 	case *corev1.Node:
 		object.Status.Images = nil
+	case *corev1.Secret:
+		*object = corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: object.Namespace, Name: object.Name}}
+	case *corev1.ConfigMap:
+		*object = corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: object.Namespace, Name: object.Name}}
+	case *appsv1.ControllerRevision:
+		o.redactRevisionData(object)
+	case *appsv1.ReplicaSet:
+		// The pass below would take the placeholders out again.
+		template := o.comparableTemplate(object, &object.Spec.Template)
+		defer func() { object.Spec.Template = template }()
 	case *corev1.Event:
 		// This one message is spared the pass below, which cannot know the probe's kind.
 		kept := message(object.Message, o.networkProbes[probeOf(object)])
@@ -58,6 +81,9 @@ func redactMeta(meta metav1.Object) {
 	maps.DeleteFunc(annotations, func(key, _ string) bool {
 		return !slices.ContainsFunc(keptAnnotationPrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 	})
+	if cause, found := annotations[changeCause]; found {
+		annotations[changeCause] = logText(incident.WithoutSettings(cause))
+	}
 	if len(annotations) == 0 {
 		meta.SetAnnotations(nil)
 	}
@@ -85,9 +111,6 @@ func redactPodSpec(spec *corev1.PodSpec) removed {
 		if volume.FlexVolume != nil {
 			values = slices.AppendSeq(values, maps.Values(volume.FlexVolume.Options))
 			volume.FlexVolume.Options = nil
-		}
-		if volume.Ephemeral != nil && volume.Ephemeral.VolumeClaimTemplate != nil {
-			redactMeta(volume.Ephemeral.VolumeClaimTemplate)
 		}
 	}
 	return values
@@ -148,6 +171,7 @@ func redactPodStatus(status *corev1.PodStatus, values removed) {
 			if terminated := state.Terminated; terminated != nil {
 				terminated.Message = Message(terminated.Message)
 				redactValues(&terminated.Message, values)
+				terminated.Message = logText(terminated.Message)
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"fmt"
+	"path"
 	"strings"
 	"testing"
 
@@ -9,6 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/unstick-k8s/unstick/internal/evidence"
 )
 
 const secret = "hunter2-s3cret"
@@ -55,19 +58,34 @@ func TestRedactRemovesExactlyThePrivateFields(t *testing.T) {
 			`,"volumes":[{"csi":{"driver":"d"«,"volumeAttributes":{"a":"x"}»}},{"flexVolume":{"driver":"d"«,"options":{"a":"x"}»}},` +
 			`{"ephemeral":{"volumeClaimTemplate":{` + meta + `}}}]}`
 	)
-	groups := map[string]string{"Job": "batch/", "PodDisruptionBudget": "policy/", "Deployment": "apps/"}
+	const template = `"template":{` + meta + "," + spec + `}`
+	const webhooks = `"webhooks":[{"name":"w","clientConfig":{«"caBundle":"eA=="»},"matchConditions":[{"name":"c"«,"expression":"x"»}]}]`
 	for kind, fields := range map[string]string{
-		"Pod":                   spec,
-		"Job":                   `"spec":{"template":{` + meta + "," + spec + `}}`,
-		"Deployment":            `"spec":{"template":{` + meta + "," + spec + `}}`,
-		"Node":                  `"status":{«"images":[{"names":["x"]}]»}`,
-		"Event":                 `"reason":"Failed"`,
-		"PersistentVolumeClaim": `"spec":{"volumeName":"v"}`,
-		"PodDisruptionBudget":   `"spec":{"minAvailable":1}`,
+		"Pod":                            spec,
+		"Job":                            `"spec":{` + template + `}`,
+		"Deployment":                     `"spec":{` + template + `}`,
+		"DaemonSet":                      `"spec":{` + template + `}`,
+		"ReplicationController":          `"spec":{` + template + `}`,
+		"StatefulSet":                    `"spec":{` + template + `,"volumeClaimTemplates":[{` + meta + `}]}`,
+		"CronJob":                        `"spec":{"jobTemplate":{` + meta + `,"spec":{` + template + `}}}`,
+		"ControllerRevision":             `"revision":2«,"data":{"an operator's own":"x"}»`,
+		"PersistentVolume":               `"spec":{«"mountOptions":["x"],»"csi":{"driver":"d"«,"volumeAttributes":{"a":"x"}»},"flexVolume":{"driver":"d"«,"options":{"a":"x"}»}}`,
+		"StorageClass":                   `"provisioner":"p"«,"parameters":{"a":"x"},"mountOptions":["x"]»`,
+		"Service":                        `"spec":{"clusterIP":"10.0.0.1"}`,
+		"MutatingWebhookConfiguration":   webhooks,
+		"ValidatingWebhookConfiguration": webhooks,
+		"Node":                           `"status":{«"images":[{"names":["x"]}]»}`,
+		"Event":                          `"reason":"Failed"`,
+		"PersistentVolumeClaim":          `"spec":{"volumeName":"v"}`,
+		"PodDisruptionBudget":            `"spec":{"minAvailable":1}`,
 	} {
 		t.Run(kind, func(t *testing.T) {
-			template := fmt.Sprintf(`{"apiVersion":"%sv1","kind":%q,%s,%s}`, groups[kind], kind, meta, fields)
-			got, want := decode(t, withParts(template, true)), decode(t, withParts(template, false))
+			group := evidence.Kinds[kind].Group
+			if kind == "PodDisruptionBudget" {
+				group = "policy"
+			}
+			document := fmt.Sprintf(`{"apiVersion":%q,"kind":%q,%s,%s}`, path.Join(group, "v1"), kind, meta, fields)
+			got, want := decode(t, withParts(document, true)), decode(t, withParts(document, false))
 			new(Objects).Redact(got)
 			wantEqual(t, want, got)
 		})

@@ -2,6 +2,7 @@ package redact_test
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"io"
@@ -11,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,10 +19,12 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/dumpfile"
 	"github.com/unstick-k8s/unstick/internal/enforcer"
+	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/internal/journal"
 	"github.com/unstick-k8s/unstick/internal/recording"
 	"github.com/unstick-k8s/unstick/internal/redact"
 	"github.com/unstick-k8s/unstick/internal/report"
+	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/diagnose"
@@ -49,6 +51,13 @@ func plant(t *testing.T, value reflect.Value, text string) {
 	switch value.Interface().(type) {
 	case time.Time:
 		value.Set(reflect.ValueOf(noon))
+		return
+	case runtime.RawExtension:
+		raw, _ := json.Marshal(map[string]any{"own": text, "spec": map[string]any{"own": text, "template": planted[corev1.PodTemplateSpec](t, text)}})
+		value.Set(reflect.ValueOf(runtime.RawExtension{Raw: raw}))
+		return
+	case []byte: // written in base64, which the test looks for too
+		value.SetBytes([]byte(text))
 		return
 	case *metav1.FieldsV1, json.RawMessage:
 		raw, _ := json.Marshal(text)
@@ -91,7 +100,7 @@ func plantedBoard(t *testing.T, text string) *board.Board {
 	item.Reason, item.Cause = model.NotReady, "ReadinessProbe"
 	status := planted[board.Status](t, text)
 	status.State = board.Live
-	return &board.Board{Status: status, Items: []*board.Item{item}}
+	return &board.Board{Status: status, Items: []*board.Item{item}, Uncreated: planted[[]*workload.Uncreated](t, text)}
 }
 
 // oneBoard shows a recorder its board, and then stops it.
@@ -109,17 +118,15 @@ func (oneBoard) Memory(string) diagnose.Memory { return diagnose.Memory{} }
 
 var sharedOutputs = map[string]func(t *testing.T, text string, out io.Writer) error{
 	"snapshot": func(t *testing.T, text string, out io.Writer) error {
-		objects := []runtime.Object{
-			planted[*corev1.Pod](t, text), planted[*corev1.Event](t, text), planted[*corev1.Node](t, text),
-			planted[*corev1.PersistentVolumeClaim](t, text), planted[*batchv1.Job](t, text), planted[*policyv1.PodDisruptionBudget](t, text),
-		}
 		writer := dumpfile.NewWriter(out, dumpfile.Info{})
-		for _, object := range objects {
-			if err := writer.Add(object); err != nil {
-				return err
-			}
+		err := writer.Add(planted[*policyv1.PodDisruptionBudget](t, text))
+		for name, kind := range evidence.Kinds {
+			object := kind.New()
+			plant(t, reflect.ValueOf(object).Elem(), text)
+			err = errors.Join(err, writer.Add(object), writer.AddEvidence(evidence.Query{Kind: name}, evidence.Answer{Objects: []runtime.Object{object}}))
 		}
-		return writer.Close()
+		log := evidence.Query{Kind: "Pod", Name: "web", Container: "app"}
+		return errors.Join(err, writer.AddEvidence(log, evidence.Answer{Log: text}), writer.Close())
 	},
 	"hand-over": func(t *testing.T, text string, out io.Writer) error {
 		return report.HandOver(out, plantedBoard(t, text), planted[journal.History](t, text), noon)
@@ -149,7 +156,8 @@ func TestNoFieldCarriesASecretOrAControlIntoWhatIsShared(t *testing.T) {
 		} {
 			var out strings.Builder
 			err := write(t, marker+controls+" "+text, &out)
-			if got := out.String(); err != nil || !strings.Contains(got, marker) || strings.Contains(got, password) || strings.ContainsAny(got, controls) {
+			if got := out.String(); err != nil || !strings.Contains(got, marker) || strings.Contains(got, password) || strings.ContainsAny(got, controls) ||
+				strings.Contains(got, base64.StdEncoding.EncodeToString([]byte(marker))) {
 				t.Errorf("%s, given %q: %v\n%s", name, text, err, model.Bound(got, 4000))
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/unstick-k8s/unstick/internal/act"
+	"github.com/unstick-k8s/unstick/internal/snapshot"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/diagnose"
@@ -138,5 +139,5 @@ func (s *Session) Snapshot(ctx context.Context, out io.Writer) (hidden []string,
 	if s.client == nil {
 		return nil, errors.New("a snapshot is taken of a cluster, not of a dump or the demo")
 	}
-	return s.client.Snapshot(ctx, out, s.Context, s.options.Scope)
+	return snapshot.Save(ctx, s.client, out, s.Context, s.options.Scope, s.judge())
 }

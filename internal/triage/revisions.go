@@ -1,7 +1,6 @@
 package triage
 
 import (
-	"regexp"
 	"time"
 
 	"github.com/unstick-k8s/unstick/internal/incident"
@@ -34,7 +33,7 @@ func (c *Case) addRevisions(detail *incident.Detail) {
 		}
 	}
 	newest := all[0]
-	detail.Change = &incident.Change{Revision: newest.Number, At: newest.At, Cause: hideSettings(newest.Cause)}
+	detail.Change = &incident.Change{Revision: newest.Number, At: newest.At, Cause: incident.WithoutSettings(newest.Cause)}
 	if older := revision.Baseline(all); older != nil {
 		onNewest := c.Item == nil || revisionOf(c.Item.Pod) == newest.Hash
 		change := detail.Change
@@ -42,8 +41,3 @@ func (c *Case) addRevisions(detail *incident.Detail) {
 		change.Involved = onNewest && (older.Worked || c.since().Sub(newest.At) < changeWindow)
 	}
 }
-
-var setting = regexp.MustCompile(`(?s)(\b(?:env|patch|run|create|annotate)\b[^=]*?)(?:=|-p\b|--patch\b|\s--\s).*`)
-
-// hideSettings cuts a recorded command, such as kubectl set env, before the first value.
-func hideSettings(cause string) string { return setting.ReplaceAllString(cause, "$1…") }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -17,6 +18,9 @@ type Frame struct {
 	Whole bool     `json:"whole,omitempty"`
 	Nodes *Nodes   `json:"nodes,omitempty"`
 	Pods  []Change `json:"pods,omitempty"`
+	// Workloads are those whose pods the API server refuses, when new or changed. WorkloadsLeft names those no longer so.
+	Workloads     []*workload.Uncreated `json:"workloads,omitempty"`
+	WorkloadsLeft []workload.ID         `json:"workloadsLeft,omitempty"`
 }
 
 // Nodes counts the cluster's nodes.

@@ -5,6 +5,7 @@ package backtest
 import (
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/brakes"
@@ -38,6 +39,8 @@ type Replay struct {
 	ledger  brakes.Ledger
 	// past holds the pods whose trouble has ended. It is true for one that recovered after the policy would have removed it.
 	past map[string]bool
+	// uncreated holds the workloads that could not create their pods. They are only counted.
+	uncreated map[workload.ID]bool
 	// decideAt is when the brakes are next asked; zero while nothing is due.
 	decideAt time.Time
 	// holds is the brakes' last answer, which is reused until holdsUntil.
@@ -47,7 +50,7 @@ type Replay struct {
 
 // New starts a replay of the findings that admits lets through; nil admits all.
 func New(p *policy.Policy, admits func(*model.Finding) bool) *Replay {
-	replay := &Replay{judge: board.Judge{Policy: p}, admits: admits, pods: map[string]*replayedPod{}, past: map[string]bool{}}
+	replay := &Replay{judge: board.Judge{Policy: p}, admits: admits, pods: map[string]*replayedPod{}, past: map[string]bool{}, uncreated: map[workload.ID]bool{}}
 	for i := range p.Rules {
 		replay.result.Rules = append(replay.result.Rules, &Rule{Rule: &p.Rules[i], HeldBy: map[string]int{}, fates: map[string]fate{}})
 	}
@@ -80,6 +83,9 @@ func (r *Replay) Apply(frame *Frame) {
 	for i := range frame.Pods {
 		r.change(&frame.Pods[i])
 	}
+	for _, row := range frame.Workloads {
+		r.noteUncreated(row)
+	}
 	if r.blind {
 		r.blind = false
 		for _, pod := range r.pods {
@@ -87,6 +93,17 @@ func (r *Replay) Apply(frame *Frame) {
 		}
 	}
 	r.step()
+}
+
+// noteUncreated asks the filter about the pod that the workload would have had.
+func (r *Replay) noteUncreated(row *workload.Uncreated) {
+	if row == nil {
+		return
+	}
+	pod := &model.Pod{Ref: model.Ref{Namespace: row.Namespace}, Labels: row.Labels}
+	if r.admits == nil || r.admits(&model.Finding{Pod: pod, Reason: workload.NotCreated, Cause: model.Cause(row.Cause)}) {
+		r.uncreated[row.ID] = true
+	}
 }
 
 func (r *Replay) begin(at time.Time) {
@@ -242,7 +259,7 @@ func (r *Replay) Finish() Result {
 	for _, pod := range r.pods {
 		r.end(pod, "")
 	}
-	r.result.To, r.result.Pods = r.now, len(r.past)
+	r.result.To, r.result.Pods, r.result.Workloads = r.now, len(r.past), len(r.uncreated)
 	r.result.finish()
 	return r.result
 }

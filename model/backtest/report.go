@@ -26,6 +26,9 @@ func (r Result) Sections() []model.Section {
 			model.Age(r.To.Sub(r.From)), stamp(r.From), stamp(r.To), model.Plural(r.Pods, "pod"))},
 		{Tone: model.Muted, Text: "Each rule is replayed as if it were enforced."},
 	}
+	if r.Workloads > 0 {
+		lines = append(lines, model.Line{Text: model.Plural(r.Workloads, "workload") + " could not create pods; no rule acts on that."})
+	}
 	for _, gap := range r.Gaps[:min(len(r.Gaps), maxListed)] {
 		lines = append(lines, model.Line{Label: "GAP", Tone: model.Caution,
 			Text: fmt.Sprintf("%s from %s: %s", model.Age(gap.To.Sub(gap.From)), stamp(gap.From), gap.Why)})
@@ -137,10 +140,11 @@ func (r Result) MarshalJSON() ([]byte, error) {
 		From       time.Time `json:"from"`
 		To         time.Time `json:"to"`
 		Pods       int       `json:"pods"`
+		Workloads  int       `json:"workloads,omitempty"`
 		Gaps       []Gap     `json:"gaps"`
 		Rules      []*Rule   `json:"rules"`
 		Before     []*Rule   `json:"before,omitzero"`
-	}{model.APIVersion, "BackTest", r.From.UTC(), r.To.UTC(), r.Pods, append([]Gap{}, r.Gaps...), append([]*Rule{}, r.Rules...), r.before})
+	}{model.APIVersion, "BackTest", r.From.UTC(), r.To.UTC(), r.Pods, r.Workloads, append([]Gap{}, r.Gaps...), append([]*Rule{}, r.Rules...), r.before})
 }
 
 // MarshalJSON writes one of the document's rules.

@@ -15,8 +15,10 @@ type Result struct {
 	From, To time.Time
 	Gaps     []Gap
 	// Pods counts those that were in trouble, each once.
-	Pods  int
-	Rules []*Rule
+	Pods int
+	// Workloads counts those that could not create their pods. No rule acts on them.
+	Workloads int
+	Rules     []*Rule
 	// compared marks a result of Against, and before holds the old policy's side of it.
 	compared bool
 	before   []*Rule

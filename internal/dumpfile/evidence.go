@@ -1,0 +1,114 @@
+package dumpfile
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/unstick-k8s/unstick/internal/evidence"
+)
+
+const (
+	evidenceKind = "Evidence"
+	// objectsPerRecord keeps a record of even very large objects within the limit on one object's size.
+	objectsPerRecord = 4
+)
+
+// An evidenceRecord is an item of a snapshot that holds a question and the cluster's answer. Its objects are nested,
+// so that they neither join the board nor pass for a whole list of their kind. A long answer takes several records.
+type evidenceRecord struct {
+	typeMeta
+	Query   savedQuery        `json:"query"`
+	Objects []json.RawMessage `json:"objects,omitempty"`
+	Log     string            `json:"log,omitempty"`
+}
+
+type savedQuery struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name,omitempty"`
+	Labels    string `json:"labels,omitempty"`
+	Fields    string `json:"fields,omitempty"`
+	Container string `json:"container,omitempty"`
+	Previous  bool   `json:"previous,omitempty"`
+	Version   string `json:"-"`
+}
+
+// Answered is some or all of the objects that a snapshot's query found. Read yields it like an object.
+// A query that is answered with none shows that none exist.
+type Answered struct {
+	Query   evidence.Query
+	Objects []runtime.Object
+}
+
+// GetObjectKind implements runtime.Object.
+func (*Answered) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectKind }
+
+// DeepCopyObject implements runtime.Object. It shares the objects, which nothing may change.
+func (a *Answered) DeepCopyObject() runtime.Object { return new(*a) }
+
+func (t typeMeta) isEvidence() bool { return t == typeMeta{snapshotVersion, evidenceKind} }
+
+func (f *file) acceptEvidence(e envelope) error {
+	var record evidenceRecord
+	if err := json.Unmarshal(e.raw, &record); err != nil {
+		return e.at.wrap(fmt.Errorf("%s: %w", evidenceKind, explainDecoding(err, e.raw)))
+	}
+	f.recognized = true
+	query := evidence.Query(record.Query)
+	if _, known := evidence.Kinds[query.Kind]; !known {
+		return nil // a later release's
+	}
+	if query.Container != "" {
+		f.visit(&Log{Namespace: query.Namespace, Pod: query.Name, Container: query.Container, Previous: query.Previous, Text: record.Log})
+		return nil
+	}
+	answered := &Answered{Query: query}
+	for _, raw := range record.Objects {
+		object, err := decode(typeMeta{Kind: query.Kind}, raw)
+		if err = errors.Join(err, f.spendObject()); err != nil {
+			return e.at.wrap(fmt.Errorf("%s of %s: %w", evidenceKind, query, explainDecoding(err, raw)))
+		}
+		answered.Objects = append(answered.Objects, object)
+	}
+	f.visit(answered)
+	return nil
+}
+
+// Redacted returns a copy of the answer as AddEvidence would write it.
+func (w *Writer) Redacted(query evidence.Query, answer evidence.Answer) evidence.Answer {
+	shared := evidence.Answer{Log: w.redactor.Log(query.Namespace, query.Name, answer.Log)}
+	for _, object := range answer.Objects {
+		object = object.DeepCopyObject()
+		w.redactor.Redact(object)
+		shared.Objects = append(shared.Objects, object)
+	}
+	return shared
+}
+
+// AddEvidence writes a query with a redacted copy of its answer. The pods that it is about must have been added.
+func (w *Writer) AddEvidence(query evidence.Query, answer evidence.Answer) error {
+	answer = w.Redacted(query, answer)
+	record := evidenceRecord{typeMeta: typeMeta{snapshotVersion, evidenceKind}, Query: savedQuery(query), Log: answer.Log}
+	if len(answer.Objects) == 0 {
+		return w.writeItem(record)
+	}
+	for objects := range slices.Chunk(answer.Objects, objectsPerRecord) {
+		record.Objects = nil
+		for _, object := range objects {
+			raw, err := json.Marshal(object)
+			if err != nil {
+				return err
+			}
+			record.Objects = append(record.Objects, raw)
+		}
+		if err := w.writeItem(record); err != nil {
+			return err
+		}
+	}
+	return nil
+}

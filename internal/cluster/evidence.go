@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/cluster/wire"
 	"github.com/unstick-k8s/unstick/internal/evidence"
+	"github.com/unstick-k8s/unstick/internal/trim"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -25,9 +27,16 @@ func (c *Client) Evidence(ctx context.Context, q evidence.Query) (answer evidenc
 	kind := evidence.Kinds[q.Kind]
 	add := func(encoded wire.Object) error {
 		object := kind.New()
+		err := encoded.Into(object)
+		switch whole := object.(type) {
+		case *corev1.Pod:
+			object = trim.Outline(whole) // lists are of the pods around a stuck one
+		case *corev1.Node:
+			whole.Status.Images = nil
+		}
+		object.SetManagedFields(nil)
 		answer.Objects = append(answer.Objects, object)
-		defer object.SetManagedFields(nil)
-		return encoded.Into(object)
+		return err
 	}
 	switch {
 	case q.Container != "":

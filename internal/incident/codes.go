@@ -70,11 +70,13 @@ const (
 	ProbeProtocol Code = "ProbeProtocol"
 	ProbePath     Code = "ProbePath"
 	ProbeTiming   Code = "ProbeTiming"
+	ProbeCommand  Code = "ProbeCommand"
 )
 
 // Process.
 const (
 	MemoryLimit      Code = "MemoryLimit"
+	DiskLimit        Code = "DiskLimit"
 	BadCommand       Code = "BadCommand"
 	PermissionDenied Code = "PermissionDenied"
 	PortInUse        Code = "PortInUse"
@@ -91,6 +93,8 @@ const (
 	NodeNotReady    Code = "NodeNotReady"
 	SickNode        Code = "SickNode"
 	NodePressure    Code = "NodePressure"
+	NodeFenced      Code = "NodeFenced"
+	SandboxFailed   Code = "SandboxFailed"
 )
 
 // Others.

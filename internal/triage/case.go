@@ -23,6 +23,9 @@ type scene struct {
 	// all has every case. derived holds what memo has worked out.
 	all     []*Case
 	derived map[any]any
+	// tested counts the cases that have been tested against the nodes.
+	tested   int
+	readings *readings
 }
 
 // memo works a value out once in each run, however many cases want it. The key is of a type of the caller's own.

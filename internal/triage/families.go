@@ -2,6 +2,7 @@ package triage
 
 import (
 	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model/describe"
 )
 
@@ -9,8 +10,8 @@ import (
 // It asks for evidence only once the case may be its own. If an answer is not there yet, what it returns is dropped.
 type family func(*Case) *conclusion
 
-// podFamilies are asked in this order. A declared reference outranks a shared node, and a sick node the symptoms on it.
-var podFamilies = []family{finalizer, lostNode, staleRevision, references, storage, placement, sickNode, images, probes, process}
+// podFamilies are asked in this order.
+var podFamilies = []family{finalizer, nodeTrouble, staleRevision, references, storage, placement, sandbox, images, probes, process}
 
 // conclusion is a root cause, with what may tie it to other cases. Its Object is the case's workload unless it is set.
 type conclusion struct {
@@ -20,6 +21,13 @@ type conclusion struct {
 	address string
 	// common stands in for Root when several workloads have one with the same Object, such as a registry.
 	common *incident.Root
+}
+
+// shared concludes with a root that is the workload's alone, or the object's where other workloads have it too.
+func shared(root incident.Root, object target.Target) *conclusion {
+	common := root
+	common.Object = object
+	return &conclusion{Root: root, common: &common}
 }
 
 // conclude reports false if a family needs evidence that is still being read.

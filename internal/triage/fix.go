@@ -16,20 +16,23 @@ func (c *Case) object(kind, name string) target.Target {
 	return target.Target{Context: c.Board.Status.Source, Kind: kind, Namespace: c.Workload.Namespace, Name: name}
 }
 
-func (c *Case) clusterObject(kind, name string) target.Target {
-	return target.Target{Context: c.Board.Status.Source, Kind: kind, Name: name}
+func (s *scene) clusterObject(kind, name string) target.Target {
+	return target.Target{Context: s.Board.Status.Source, Kind: kind, Name: name}
 }
 
 func (c *Case) workloadObject() target.Target { return c.object(c.Workload.Kind, c.Workload.Name) }
 
 // kubectl writes a command for the case's namespace, and clusterKubectl one for none.
-func (c *Case) kubectl(words ...string) string {
-	return narrate.Kubectl(c.Board.Status, c.Workload.Namespace, words...)
+func (c *Case) kubectl(words ...string) string { return c.kubectlIn(c.Workload.Namespace, words...) }
+
+func (s *scene) clusterKubectl(words ...string) string { return s.kubectlIn("", words...) }
+
+func (s *scene) kubectlIn(namespace string, words ...string) string {
+	return narrate.Kubectl(s.Board.Status, namespace, words...)
 }
 
-func (c *Case) clusterKubectl(words ...string) string {
-	return narrate.Kubectl(c.Board.Status, "", words...)
-}
+// few names the first of many.
+func few(names []string) string { return narrate.Few(names, 4) }
 
 // workloadName is as kubectl takes it, such as deployment/web.
 func (c *Case) workloadName() string { return strings.ToLower(c.Workload.Kind) + "/" + c.Workload.Name }

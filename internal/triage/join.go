@@ -83,9 +83,10 @@ func (s *scene) groupByObject() (groups []*group) {
 	return groups
 }
 
-// weight picks among the roots of one object: any before Unknown, then that of its newest revision, then a certain one.
+// weight picks among the roots of one object: any before Unknown, a node's fault before the cordon that it led to,
+// then that of the newest revision, then a certain one.
 func weight(root *incident.Root) (weight int) {
-	for _, holds := range []bool{root.Code != incident.Unknown, root.Change != nil, root.Certain} {
+	for _, holds := range []bool{root.Code != incident.Unknown, root.Code != incident.Cordoned, root.Change != nil, root.Certain} {
 		if weight *= 2; holds {
 			weight++
 		}

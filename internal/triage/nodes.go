@@ -1,3 +1,148 @@
 package triage
 
-func lostNode(*Case) *conclusion { return nil }
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/unstick-k8s/unstick/internal/cause"
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+var (
+	nodeShortOf = regexp.MustCompile(`low on resource: ([\w-]+)|had condition: \[?(\w+)Pressure`)
+	ownDiskUse  = regexp.MustCompile(`(?i)exceed\w* .*limit`)
+)
+
+// nodeTrouble is the family of pods whose node is down, or has thrown them out.
+func nodeTrouble(c *Case) *conclusion {
+	item := c.Item
+	switch {
+	case item.Reason == model.NodeLost && item.Facts.Node.Lost():
+		return &conclusion{Root: c.downNode(item.Facts.Node)}
+	case item.Reason == model.NodeLost:
+		root := c.downNode(&model.Node{Name: item.Pod.Node})
+		if root.Certain = !item.Probable; item.Cause == cause.Gone {
+			root.Headline, root.Summary = item.Pod.Node+" is gone", "node "+item.Pod.Node+" no longer exists"
+			root.Fix = incident.Fix{Summary: "wait a minute for Kubernetes to remove its pods, or force-delete them", Action: model.ForceDelete}
+		}
+		return &conclusion{Root: root}
+	case item.Cause == cause.DiskFull:
+		return &conclusion{Root: c.nodeUnderPressure(item.Pod.Node, "disk")}
+	case item.Cause != cause.Evicted:
+		return nil
+	}
+	if short := nodeShortOf.FindStringSubmatch(item.Message); short != nil {
+		root := c.nodeUnderPressure(item.Pod.Node, strings.ToLower(short[1]+short[2]))
+		if node := item.Facts.Node; node != nil && len(node.Pressures) == 0 {
+			root.Repaired, root.Summary = true, strings.Replace(root.Summary, " is short ", " was short ", 1)+", and has recovered"
+			root.Fix = incident.Fix{Summary: "delete the evicted pods, and set requests that match what the pods use", Action: model.Delete}
+		}
+		return &conclusion{Root: root}
+	}
+	if !ownDiskUse.MatchString(item.Message) {
+		return nil
+	}
+	return &conclusion{Root: incident.Root{
+		Code: incident.DiskLimit, Certain: true, Headline: "over its disk limit", Summary: "it writes more to disk than its limit allows, and is evicted",
+		Evidence: []string{"the kubelet says: " + model.Bound(item.Message, 400)}, Fix: c.edit("raise its ephemeral-storage limit or its emptyDir's sizeLimit, or write less"),
+	}}
+}
+
+// downNode tells a kubelet that is silent from one that says what is wrong.
+func (c *Case) downNode(node *model.Node) incident.Root {
+	name := node.Name
+	root := incident.Root{
+		Code: incident.NodeUnreachable, Certain: true, Object: c.clusterObject(target.KindNode, name),
+		Headline: name + " is unreachable", Summary: name + " is unreachable: its kubelet has stopped reporting", Evidence: c.fateOfWorkloadsOn(name),
+		Fix: incident.Fix{
+			Summary: "bring " + name + " back; or, once the machine is known to be off, fence it to free its pods and volumes", Action: "fence",
+			Command: c.clusterKubectl("describe", "node/"+name),
+		},
+	}
+	switch {
+	case node.Ready.Status == "False" || node.Ready.True():
+		root.Code, root.Headline = incident.NodeNotReady, name+" is not Ready"
+		root.Summary = name + " is not Ready: " + model.Bound(cmp.Or(node.Ready.Message, node.Ready.Reason, "its kubelet gives no reason"), 300)
+		if node.Ready.True() {
+			root.Summary = name + " is tainted as not ready, or as having no network"
+		}
+		root.Fix.Summary, root.Fix.Action = "repair what the kubelet of "+name+" reports; it still runs, so do not fence it", ""
+	case node.OutOfService:
+		root.Fix.Summary, root.Fix.Action = "it is fenced, so its pods and volumes are being freed; unfence it once it is back", ""
+	}
+	return root
+}
+
+type casesByNode struct{}
+
+// fateOfWorkloadsOn says which of a lost node's workloads are down, and which have been replaced elsewhere.
+func (s *scene) fateOfWorkloadsOn(node string) (lines []string) {
+	byNode := memo(s, casesByNode{}, func() map[string][]*Case {
+		index := map[string][]*Case{}
+		for _, c := range s.all {
+			index[c.key.node] = append(index[c.key.node], c)
+		}
+		return index
+	})
+	const down, short, replaced = "down: ", "short of replicas: ", "already replaced: "
+	names := map[string][]string{}
+	for _, c := range byNode[node] {
+		fate := short
+		switch state := c.State; {
+		case !state.Counted || c.Workload.Kind == target.KindDaemonSet:
+			continue
+		case state.NoneReady():
+			fate = down
+		case state.Ready >= state.Desired:
+			fate = replaced
+		}
+		names[fate] = append(names[fate], c.Workload.Namespace+"/"+c.Workload.Name)
+	}
+	for _, fate := range []string{down, short, replaced} {
+		if slices.Sort(names[fate]); len(names[fate]) > 0 {
+			lines = append(lines, fate+narrate.Few(slices.Compact(names[fate]), 10))
+		}
+	}
+	return lines
+}
+
+func (s *scene) fencedNode(name string) incident.Root {
+	return incident.Root{
+		Code: incident.NodeFenced, Certain: true, Object: s.clusterObject(target.KindNode, name), Headline: name + " is still fenced",
+		Summary: name + " is Ready again, and takes no pods while it is fenced",
+		Fix:     incident.Fix{Summary: "unfence " + name, Action: "unfence", Command: s.clusterKubectl("taint", "node/"+name, "node.kubernetes.io/out-of-service-")},
+	}
+}
+
+func (c *Case) nodeUnderPressure(name, resource string) incident.Root {
+	return incident.Root{
+		Code: incident.NodePressure, Certain: true, Object: c.clusterObject(target.KindNode, name), Headline: name + " short of " + resource,
+		Summary: name + " is short of " + resource,
+		Fix:     incident.Fix{Summary: "free " + resource + " on " + name + ", or move what uses the most", Command: c.clusterKubectl("describe", "node/"+name)},
+	}
+}
+
+// sandbox is the family of pods whose sandbox fails. Where that is on one node alone, blameSickNodes has the last word.
+func sandbox(c *Case) *conclusion {
+	if c.Item.Reason != model.Sandbox || c.Item.Cause == model.Other {
+		return nil
+	}
+	root := incident.Root{
+		Code: incident.SandboxFailed, Certain: true, Headline: "pod network fails", Summary: "the network plugin cannot set up pods",
+		Evidence: []string{"the kubelet says: " + model.Bound(c.Item.Message, 400)}, Fix: incident.Fix{Summary: "check the network plugin's pods and configuration"},
+	}
+	switch c.Item.Cause {
+	case cause.IPExhausted:
+		root.Headline, root.Summary, root.Fix.Summary = "no pod addresses left", "the network plugin has no pod addresses left", "enlarge the pods' subnet, or run fewer pods"
+	case cause.Runtime:
+		root.Headline, root.Summary = "runtime cannot start it", "the runtime cannot make its sandbox"
+		root.Fix = c.edit("check its runtimeClassName and securityContext against the nodes' runtime")
+		return &conclusion{Root: root}
+	}
+	return shared(root, c.clusterObject("PodNetwork", string(c.Item.Cause)))
+}

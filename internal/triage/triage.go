@@ -15,16 +15,18 @@ import (
 // Triager triages one cluster's boards in turn. The zero value is ready for use.
 type Triager struct {
 	// last holds each case's conclusion, which stands while the evidence of its next crash is being read.
-	last map[caseKey]*conclusion
+	last     map[caseKey]*conclusion
+	readings readings
 }
 
 // Run triages the board. It asks about the worst cases first.
 func (t *Triager) Run(current *board.Board, reader *evidence.Reader, now time.Time) *incident.Report {
 	report := &incident.Report{Details: map[workload.ID]*incident.Detail{}}
-	shared := &scene{Board: current, Evidence: reader, Now: now, derived: map[any]any{}}
-	shared.all = shared.cases()
-	concluded := make(map[caseKey]*conclusion, len(shared.all))
-	for _, c := range shared.all {
+	t.readings.turn()
+	run := &scene{Board: current, Evidence: reader, Now: now, derived: map[any]any{}, readings: &t.readings}
+	run.all = run.cases()
+	concluded := make(map[caseKey]*conclusion, len(run.all))
+	for _, c := range run.all {
 		if report.Details[c.Workload] == nil {
 			report.Details[c.Workload] = c.detail()
 		}
@@ -38,7 +40,8 @@ func (t *Triager) Run(current *board.Board, reader *evidence.Reader, now time.Ti
 		}
 	}
 	t.last = concluded
-	shared.addIncidents(report)
+	run.blameSickNodes()
+	run.addIncidents(report)
 	report.Warnings, report.Pending = reader.Warnings, reader.Pending
 	return report
 }

@@ -78,14 +78,14 @@ def chain_probe(lane: Lane) -> Sign:
     return unready("shipping") & unready("checkout", "dependency check failed")
 
 
-@fault("ConnectionFailed", "Deployment/storefront")
+@fault("ConnectionFailed", "Service/cart")
 def service_selects_nothing(lane: Lane) -> Sign:
     """Cart's Service selects no pod, so storefront fails while cart is well."""
     lane.change("Service", "cart", {"spec": {"selector": {"app": "basket"}}}, {"spec": {"selector": {"app": "cart"}}})
     return crashing("storefront", "ECONNREFUSED")
 
 
-@fault("ConnectionFailed", "Deployment/checkout")
+@fault("ConnectionFailed", "Service/currency")
 def service_wrong_target_port(lane: Lane) -> Sign:
     """Currency's Service has the wrong target port, so checkout fails its readiness probe."""
     lane.change("Service", "currency", {"spec": {"ports": [{"port": 7000, "targetPort": 7001}]}}, {"spec": {"ports": [{"port": 7000}]}})

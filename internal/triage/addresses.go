@@ -1,0 +1,123 @@
+package triage
+
+import (
+	"fmt"
+	"net"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/unstick-k8s/unstick/internal/crashlog"
+	"github.com/unstick-k8s/unstick/internal/evidence"
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/trim"
+)
+
+const kindService = "Service"
+
+// namesService is the first of the failure's address and words that is a Service other than the case's own.
+func (c *Case) namesService(failure *crashlog.Failure) string {
+	for _, name := range append([]string{failure.Address}, failure.Names...) {
+		if name == "" {
+			continue
+		}
+		if service := c.serviceAt(name); service != nil && !selects(service, c.podLabels()) {
+			return name
+		}
+	}
+	return ""
+}
+
+// followAddress looks at the far end of a failed call. Where stuck pods are there, joinVictims has the last word.
+func (c *Case) followAddress(found *conclusion) {
+	host := hostOf(found.address)
+	service := c.serviceAt(found.address)
+	if service == nil {
+		c.unknownHost(found, host)
+		return
+	}
+	if service.Name != host && !strings.HasPrefix(host, service.Name+".") {
+		found.Headline = strings.Replace(found.Headline, host, service.Name, 1)
+		found.Summary += ", which is Service " + service.Name
+	}
+	if len(c.casesBehind(service)) > 0 {
+		return
+	}
+	_, port, _ := net.SplitHostPort(found.address)
+	i := slices.IndexFunc(service.Spec.Ports, func(each corev1.ServicePort) bool { return strconv.Itoa(int(each.Port)) == port })
+	if i < 0 && port != "" && len(service.Spec.Ports) > 0 && service.Spec.ClusterIP != corev1.ClusterIPNone {
+		served := service.Spec.Ports[0].Port
+		found.Evidence = []string{fmt.Sprintf("Service %s has no port %s, but has %d", service.Name, port, served)}
+		found.Fix = c.edit(fmt.Sprintf("have %s call %s on port %d", c.Item.Container, service.Name, served))
+		return
+	}
+	if fault, fix := c.faultOfService(service, i); fault != "" {
+		found.Object = target.Target{Context: c.Board.Status.Source, Kind: kindService, Namespace: service.Namespace, Name: service.Name}
+		found.Summary = "Service " + service.Name + " " + fault
+		found.Fix = incident.Fix{Summary: fix, Command: c.kubectlIn(service.Namespace, "describe", "service/"+service.Name)}
+	}
+}
+
+// faultOfService finds what keeps a Service from working although none of its pods is stuck. port indexes its ports, or is -1.
+func (c *Case) faultOfService(service *corev1.Service, port int) (fault, fix string) {
+	if len(service.Spec.Selector) == 0 {
+		return "", ""
+	}
+	selector := labels.Set(service.Spec.Selector).String()
+	pods, known := podReader{c.Evidence}.Selected(service.Namespace, selector)
+	if known && len(pods) == 0 {
+		return "selects " + selector + ", and no pod has that", "correct the Service's selector, or scale up its workload"
+	}
+	if port < 0 || len(pods) == 0 || !trim.Pod(pods[0]).Condition("Ready").True() {
+		return "", ""
+	}
+	declared, wanted := declaredPorts(pods[0]), service.Spec.Ports[port].TargetPort
+	if wanted == (intstr.IntOrString{}) || len(declared) == 0 || portOf(wanted, declared) != nil {
+		return "", ""
+	}
+	return fmt.Sprintf("sends calls to port %s, and its pods declare %d", wanted.String(), declared[0].ContainerPort),
+		fmt.Sprintf("set the Service's targetPort to %d", declared[0].ContainerPort)
+}
+
+// unknownHost is for an address that is no Service's. Workloads that fail on the same one are one incident.
+func (c *Case) unknownHost(found *conclusion, host string) {
+	if ip, err := netip.ParseAddr(host); host == "localhost" || host == "" || (err == nil && (ip.IsLoopback() || ip.IsUnspecified())) {
+		found.Evidence = []string{host + " is the pod itself, and not another workload"}
+		return
+	}
+	object := c.clusterObject("Host", host)
+	name, rest, _ := strings.Cut(host, ".")
+	if local := rest == "" || strings.Split(rest, ".")[0] == c.Workload.Namespace; local && found.Code == incident.NameNotResolved {
+		if services, known := evidence.List[corev1.Service](c.Evidence, c.Workload.Namespace); known {
+			found.Evidence = append([]string{"namespace " + c.Workload.Namespace + " has no Service " + name}, similar(kindService, name, namesOf(services))...)
+			found.Fix = c.edit("correct the host name that " + c.Item.Container + " is given, or create Service " + name)
+		}
+		object = c.object(kindService, name)
+	}
+	common := found.Root
+	common.Object, common.Summary, common.Fix = object, "several workloads "+found.Headline, incident.Fix{Summary: "bring " + host + " back, or correct the address"}
+	found.common = &common
+}
+
+func declaredPorts(pod *corev1.Pod) (ports []corev1.ContainerPort) {
+	for _, container := range slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers) {
+		ports = append(ports, container.Ports...)
+	}
+	return ports
+}
+
+// portOf finds a port by its number or its name. It is nil if none is declared so.
+func portOf(wanted intstr.IntOrString, declared []corev1.ContainerPort) *corev1.ContainerPort {
+	for i, port := range declared {
+		if (wanted.Type == intstr.String && port.Name == wanted.StrVal) || (wanted.Type == intstr.Int && port.ContainerPort == wanted.IntVal) {
+			return &declared[i]
+		}
+	}
+	return nil
+}

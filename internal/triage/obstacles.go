@@ -1,0 +1,201 @@
+package triage
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/triage/fit"
+	"github.com/unstick-k8s/unstick/internal/trim"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+// explainObstacle words the main obstacle of the first verdict.
+func (c *Case) explainObstacle(pod *corev1.Pod, verdicts []fit.Verdict, volumes []*corev1.PersistentVolume) *conclusion {
+	nearest, obstacle := alike(verdicts), verdicts[0].Main()
+	node, subject := trim.Node(nearest[0].Node), obstacle.Subject
+	found := &conclusion{Root: incident.Root{Code: obstacle.Code, Certain: true}}
+	switch obstacle.Code {
+	case incident.NodeUnreachable, incident.NodeNotReady, incident.NodeFenced, incident.NodePressure, incident.Cordoned:
+		return &conclusion{Root: c.unusableNode(node, obstacle, nearest)}
+	case incident.NodeSelector, incident.NodeAffinity:
+		c.unmatchedLabel(found, obstacle, verdicts)
+	case incident.Taint:
+		found = c.untolerated(pod, subject, nearest)
+	case incident.TooLarge, incident.ClusterFull:
+		found = c.noRoom(pod, obstacle, nearest)
+	case incident.VolumeZone:
+		c.volumeOutOfReach(found, volumes[slices.IndexFunc(volumes, func(each *corev1.PersistentVolume) bool { return each.Name == subject })])
+	case incident.HostPort:
+		found.Headline, found.Summary = "host port "+subject+" is taken", "host port "+subject+" is taken on every node that would do"
+		found.Fix = c.edit("drop hostPort " + subject + ", run fewer replicas than nodes, or roll out with maxSurge 0")
+		if port, _ := strconv.ParseInt(subject, 10, 32); nearest[0].PortHolder(corev1.ContainerPort{HostPort: int32(port)}) != nil {
+			found.Evidence = []string{"on " + node.Name + " it is held by " + ownerOf(nearest[0].PortHolder(corev1.ContainerPort{HostPort: int32(port)}))}
+		}
+	case incident.PodAffinity:
+		found.Headline, found.Summary = "no pod with "+subject+" near", "it must run near a pod with "+subject+", and no node that would do has one"
+		found.Fix = c.edit("start that pod, or correct affinity.podAffinity")
+	case incident.PodAntiAffinity:
+		found.Headline, found.Summary = "kept apart from "+subject, "an anti-affinity on "+subject+" keeps it off every node that would do"
+		found.Fix = c.edit("add a node, run fewer replicas, or make the podAntiAffinity preferred instead of required")
+	default:
+		found.Headline, found.Summary = "cannot spread by "+subject, "its spread by "+subject+" allows no node that would do: each has "+obstacle.Text
+		found.Evidence, found.Fix = labelValues(subject, verdicts), c.edit("correct the topologySpreadConstraint, or set its whenUnsatisfiable to ScheduleAnyway")
+	}
+	if verdicts[0].Kinds() > 1 {
+		found.Evidence = append(found.Evidence, "that is not all: even the nearest node has more in the way")
+	}
+	return found
+}
+
+func nodeNames(verdicts []fit.Verdict) string {
+	names := make([]string, len(verdicts))
+	for i, each := range verdicts {
+		names[i] = each.Node.Name
+	}
+	return few(names)
+}
+
+// unusableNode is the root for a pod that only nodes in trouble would take. Of a node's troubles, the gravest counts.
+func (c *Case) unusableNode(node *model.Node, obstacle fit.Obstacle, nearest []fit.Verdict) incident.Root {
+	pressure := slices.IndexFunc(nearest[0].Obstacles, func(each fit.Obstacle) bool { return each.Code == incident.NodePressure })
+	switch {
+	case node.Lost():
+		return c.downNode(node)
+	case node.OutOfService:
+		return c.fencedNode(node.Name)
+	case pressure >= 0:
+		return c.nodeUnderPressure(node.Name, nearest[0].Obstacles[pressure].Subject)
+	case obstacle.Code != incident.Cordoned:
+		return c.downNode(node)
+	}
+	return incident.Root{
+		Code: incident.Cordoned, Certain: true, Object: c.clusterObject(target.KindNode, node.Name), Headline: node.Name + " is cordoned",
+		Summary: "every node that would take the pods is cordoned: " + nodeNames(nearest),
+		Fix:     incident.Fix{Summary: "uncordon " + node.Name + ", once it is fit for work", Action: "uncordon", Command: c.clusterKubectl("uncordon", "--", node.Name)},
+	}
+}
+
+func (c *Case) unmatchedLabel(found *conclusion, obstacle fit.Obstacle, verdicts []fit.Verdict) {
+	key := obstacle.Subject[:strings.IndexAny(obstacle.Subject, "= ")]
+	which := "no node"
+	if slices.ContainsFunc(verdicts, func(each fit.Verdict) bool { return !slices.Contains(each.Obstacles, obstacle) }) {
+		which = "no node that would do"
+	}
+	found.Evidence = labelValues(key, verdicts)
+	if obstacle.Code == incident.NodeAffinity {
+		found.Headline, found.Summary = "no node with "+obstacle.Subject, which+" meets its node affinity "+obstacle.Subject
+		found.Fix = c.edit("correct " + key + " in affinity.nodeAffinity, or add such a node")
+		return
+	}
+	found.Headline, found.Summary = "no node with "+obstacle.Subject, which+" has the label "+obstacle.Subject+" that it selects"
+	found.Fix = c.edit("remove " + key + " from nodeSelector, or label a node " + obstacle.Subject)
+	if value, has := verdicts[0].Node.Labels[key]; has {
+		found.Fix = c.patchPod("set nodeSelector "+key+" to "+value+", or label a node "+obstacle.Subject, map[string]any{"nodeSelector": map[string]string{key: value}})
+	} else if !c.editable() {
+		found.Fix.Command = c.clusterKubectl("label", "node/"+verdicts[0].Node.Name, "--", obstacle.Subject)
+	}
+}
+
+// labelValues is a line of evidence on what the nodes have under that key.
+func labelValues(key string, verdicts []fit.Verdict) []string {
+	values, keys := map[string]bool{}, map[string]bool{}
+	for _, each := range verdicts {
+		for name, value := range each.Node.Labels {
+			if keys[name] = true; name == key {
+				values[value] = true
+			}
+		}
+	}
+	if len(values) == 0 {
+		return append([]string{"no node has a label " + key}, similar("label", key, slices.Sorted(maps.Keys(keys)))...)
+	}
+	return []string{"the nodes have " + key + ": " + few(slices.Sorted(maps.Keys(values)))}
+}
+
+// patchPod is edit, with a command that merges the fields into the pod's spec.
+func (c *Case) patchPod(summary string, fields map[string]any) incident.Fix {
+	fix := c.edit(summary)
+	patch := map[string]any{"spec": map[string]any{"template": map[string]any{"spec": fields}}}
+	if c.Workload.Kind == target.KindCronJob {
+		patch = map[string]any{"spec": map[string]any{"jobTemplate": patch}}
+	}
+	if text, err := json.Marshal(patch); err == nil && c.editable() {
+		fix.Command = c.kubectl("patch", c.workloadName(), "-p", string(text))
+	}
+	return fix
+}
+
+func (c *Case) untolerated(pod *corev1.Pod, taint string, nearest []fit.Verdict) *conclusion {
+	node := nearest[0].Node.Name
+	found := shared(incident.Root{
+		Code: incident.Taint, Certain: true, Headline: "taint " + taint, Summary: "taint " + taint + " is not tolerated, and is on every node that would do: " + nodeNames(nearest),
+		Fix: incident.Fix{Summary: "remove the taint if it has served its purpose, or tolerate it", Command: c.clusterKubectl("taint", "node/"+node, "--", taint+"-")},
+	}, c.clusterObject(target.KindNode, node))
+	if found.Fix = c.edit("add a toleration of " + taint + ", or remove that taint from " + node); len(pod.Spec.NodeSelector) > 0 {
+		found.Evidence = []string{"it selects nodes by " + few(slices.Sorted(maps.Keys(pod.Spec.NodeSelector)))}
+	}
+	return found
+}
+
+func (c *Case) noRoom(pod *corev1.Pod, obstacle fit.Obstacle, nearest []fit.Verdict) *conclusion {
+	name := corev1.ResourceName(obstacle.Subject)
+	room := func(on fit.Verdict) resource.Quantity {
+		if obstacle.Code == incident.TooLarge {
+			return on.Node.Status.Allocatable[name]
+		}
+		return on.Free(name)
+	}
+	roomiest := slices.MaxFunc(nearest, func(a, b fit.Verdict) int { return new(room(a)).Cmp(room(b)) })
+	most, wanted := room(roomiest), fit.Amount(fit.Requests(pod)[name])+" "+obstacle.Subject
+	root := incident.Root{Code: obstacle.Code, Field: obstacle.Subject, Certain: true}
+	lower := "lower its " + obstacle.Subject + " request to " + fit.Amount(most) + " or less"
+	if most.IsZero() {
+		lower = "drop its " + obstacle.Subject + " request"
+	}
+	if obstacle.Code == incident.TooLarge {
+		root.Headline, root.Summary = wanted+" fits no node", fmt.Sprintf("it requests %s, and the largest node that it may use has %s", wanted, fit.Amount(most))
+		root.Fix = c.edit(lower + ", or add a node that has " + wanted)
+		return &conclusion{Root: root}
+	}
+	root.Headline, root.Summary = "no room for "+wanted, "the nodes have too little "+obstacle.Subject+" free"
+	root.Evidence, root.Fix = []string{"the room is held by " + holders(name, nearest)}, incident.Fix{Summary: "scale down what holds the room, or add a node"}
+	found := shared(root, c.clusterObject("Capacity", obstacle.Subject))
+	found.Summary = fmt.Sprintf("it requests %s, and the most that a node has free is %s, on %s", wanted, fit.Amount(most), roomiest.Node.Name)
+	if name != corev1.ResourcePods {
+		found.Fix = c.edit("scale down what holds the room, add a node, or " + lower)
+	}
+	return found
+}
+
+// holders names the workloads that have the most of a resource on those nodes.
+func holders(name corev1.ResourceName, nodes []fit.Verdict) string {
+	held := map[string]resource.Quantity{}
+	for _, node := range nodes {
+		for _, resident := range node.Residents {
+			if amount := fit.Requests(resident)[name]; !amount.IsZero() {
+				amount.Add(held[ownerOf(resident)])
+				held[ownerOf(resident)] = amount
+			}
+		}
+	}
+	owners := slices.SortedFunc(maps.Keys(held), func(a, b string) int { return cmp.Or(new(held[b]).Cmp(held[a]), cmp.Compare(a, b)) })
+	for i, owner := range owners {
+		owners[i] += " (" + fit.Amount(held[owner]) + ")"
+	}
+	return few(owners)
+}
+
+// ownerOf is as in "Deployment shop/web".
+func ownerOf(pod *corev1.Pod) string {
+	return incident.WorkloadOf(trim.Pod(pod), model.Related{}).String()
+}

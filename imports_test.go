@@ -27,10 +27,11 @@ var layers = map[string]struct{ mayImport, mayNotImport []string }{
 	"model":    {mayNotImport: impure},
 
 	"internal/view": {mayImport: []string{"model"}, mayNotImport: impure},
-	// These two are pure as well, but read Kubernetes' own types.
-	"internal/evidence": {mayImport: []string{"model"}, mayNotImport: impure[1:]},
-	"internal/triage":   {mayImport: []string{"model", "internal/evidence"}, mayNotImport: impure[1:]},
-
+	// These are pure as well, but read Kubernetes' own types.
+	"internal/evidence":        {mayImport: []string{"model"}, mayNotImport: impure[1:]},
+	"internal/trim":            {mayImport: []string{"model"}, mayNotImport: impure[1:]},
+	"internal/triage":          {mayImport: []string{"model", "internal/evidence", "internal/trim"}, mayNotImport: impure[1:]},
+	"internal/triage/fit":      {mayImport: []string{"model", "internal/trim"}, mayNotImport: impure[1:]},
 	"internal/triage/revision": {mayImport: []string{"model", "internal/evidence"}, mayNotImport: impure[1:]},
 }
 

@@ -135,7 +135,7 @@ func (a *app) explainObject(ctx context.Context, opened *session.Session, named 
 	}
 	rows := view.Narrow(whole, named)
 	object, err := opened.Lookup(ctx, named)
-	found, state := explanation{rows: rows}, narrate.State(object, opened.Now())
+	found, state := explanation{rows: rows}, session.StateOf(object, opened.Now())
 	switch {
 	case len(rows.Items)+len(rows.Uncreated) > 0:
 	case err != nil:

@@ -23,9 +23,9 @@ func listed(t *testing.T, stdin string, args ...string) report.FindingList {
 
 // The fields of this document are a promise: more may come, and none may change.
 func TestJSONContract(t *testing.T) {
-	const want = `{"apiVersion": "unstick/v1", "kind": "FindingList", "now": "2026-12-25T10:00:31Z", "items": [{
+	const want = `{"apiVersion": "unstick/v1", "kind": "FindingList", "now": "2026-12-25T10:00:31Z", "workloads": [], "items": [{
   "namespace": "batch", "name": "train-cf7bh", "uid": "e165742f-8a33-4411-ab0b-8916321e3fd7", "node": "node-1",
-  "owner": {"kind": "Job", "name": "train"}, "workload": {"kind": "Job", "name": "train"}, "container": "app",
+  "owner": {"kind": "Job", "name": "train"}, "workload": {"kind": "Job", "name": "train"}, "replicas": {"ready": 0, "desired": 1}, "container": "app",
   "reason": "ImagePull", "cause": "NotFound", "subject": "127.0.0.1:5000/ml/trian:1",
   "message": "rpc error: code = NotFound desc = failed to pull and unpack image \"127.0.0.1:5000/ml/trian:1\": failed to resolve reference \"127.0.0.1:5000/ml/trian:1\": 127.0.0.1:5000/ml/trian:1: not found",
   "why": "the registry has no 127.0.0.1:5000/ml/trian:1", "next": "correct the name or tag, or push the image",
@@ -43,7 +43,7 @@ func TestJSONContract(t *testing.T) {
 func TestDumpOfOnePodSaysWhatItCouldNotJudge(t *testing.T) {
 	list := listed(t, `{"kind": "Pod", "metadata": {"name": "a", "namespace": "b", "creationTimestamp": "2026-01-15T11:00:00Z",
   "deletionTimestamp": "2026-01-15T13:00:00Z"}, "spec": {"nodeName": "n"}, "status": {"phase": "Running"}}`, "list", "-f", "-")
-	if len(list.Items) > 0 || list.Now.Hour() != 11 || len(list.Warnings) != 2 {
+	if len(list.Items) > 0 || list.Now.Hour() != 11 || len(list.Warnings) != 3 {
 		t.Errorf("got %+v", list)
 	}
 	if got := unstick(`{"kind": "Node", "metadata": {"name": "n"}}`, "list", "-f", "-"); got.code != exitFailed || !strings.Contains(got.stderr, "no pods") {

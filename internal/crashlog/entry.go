@@ -167,7 +167,7 @@ func (g *grouper) join(last *entry, next *line, thrown bool) bool {
 // isQualified reports whether an exception's class has a package, as those of Java and .NET do.
 func isQualified(text string) bool {
 	class, _, _ := strings.Cut(text, ":")
-	return strings.Contains(class, ".")
+	return strings.Contains(class, ".") && !rubyError.MatchString(text)
 }
 
 // takePython follows a traceback, whose exception comes last, and whose causes come before it.

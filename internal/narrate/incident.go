@@ -6,6 +6,7 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/incident"
 	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
 )
 
 // Root is a root cause in one line, with the decisive line of its log, and "likely" before an inference.
@@ -55,7 +56,7 @@ func agree(count int, singular, plural string) string {
 }
 
 // aboutIncident is what a pane adds about the root cause, and about the fix. Both are empty while no root is known.
-func aboutIncident(member *incident.Membership) (root, fix lines) {
+func aboutIncident(member *incident.Membership, source board.State) (root, fix lines) {
 	if member == nil || (member.Incident.Code == incident.Unknown && member.Via == "") {
 		return nil, nil
 	}
@@ -66,7 +67,7 @@ func aboutIncident(member *incident.Membership) (root, fix lines) {
 	}
 	root.say("ROOT", text, model.Caution)
 	fix.say("FIX", whole.Fix.Summary, model.Plain)
-	fix.say("RUN", whole.Fix.Command, model.Command)
+	fix.offer(whole.Fix.Command, source)
 	return root, fix
 }
 

@@ -39,12 +39,12 @@ func withWorkload(section model.Section, item *board.Item, from *board.Board, no
 		state = *item.Related.Workload
 	}
 	about := aboutWorkload(state, from.Triage.Detail(incident.WorkloadOf(item.Pod, item.Related)), now)
-	return withTriage(section, about, from.Triage.OfPod(item.Pod.UID))
+	return withTriage(section, about, from.Triage.OfPod(item.Pod.UID), from.Status.State)
 }
 
 // withTriage follows WHY with the root cause, the workload's lines and the fix, whose command replaces the symptom's.
-func withTriage(section model.Section, about lines, member *incident.Membership) model.Section {
-	root, fix := aboutIncident(member)
+func withTriage(section model.Section, about lines, member *incident.Membership, source board.State) model.Section {
+	root, fix := aboutIncident(member, source)
 	kept := slices.DeleteFunc(slices.Clone(section.Lines), func(line model.Line) bool {
 		return len(fix) > 1 && (line.Label == "RUN" || line.Label == "LIVE")
 	})

@@ -98,6 +98,15 @@ func (l *lines) say(label, text string, tone model.Tone) {
 	}
 }
 
+// offer adds a kubectl command. The demo has no cluster for it to reach.
+func (l *lines) offer(command string, source board.State) {
+	if source == board.Demo && command != "" {
+		l.say("LIVE", "on a real cluster: "+command, model.Muted)
+		return
+	}
+	l.say("RUN", command, model.Command)
+}
+
 // aboutWorkload is what a pane adds about the workload.
 func aboutWorkload(state workload.State, detail *incident.Detail, now time.Time) (about lines) {
 	changed, tone := Changed(detail, now), model.Muted

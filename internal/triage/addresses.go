@@ -2,8 +2,8 @@ package triage
 
 import (
 	"fmt"
-	"net"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,7 +49,7 @@ func (c *Case) followAddress(found *conclusion) {
 	if len(c.casesBehind(service)) > 0 {
 		return
 	}
-	_, port, _ := net.SplitHostPort(found.address)
+	port := portIn(found.address)
 	i := slices.IndexFunc(service.Spec.Ports, func(each corev1.ServicePort) bool { return strconv.Itoa(int(each.Port)) == port })
 	if i < 0 && port != "" && len(service.Spec.Ports) > 0 && service.Spec.ClusterIP != corev1.ClusterIPNone {
 		served := service.Spec.Ports[0].Port
@@ -120,4 +120,14 @@ func portOf(wanted intstr.IntOrString, declared []corev1.ContainerPort) *corev1.
 		}
 	}
 	return nil
+}
+
+var trailingPort = regexp.MustCompile(`^(?:[^:]*|\[.*\]):(\d+)$`)
+
+// portIn is empty for an address that has none.
+func portIn(address string) string {
+	if parts := trailingPort.FindStringSubmatch(address); parts != nil {
+		return parts[1]
+	}
+	return ""
 }

@@ -61,8 +61,8 @@ func (g *group) provider(groupOf map[*Case]*group) (provider *group, name string
 		return nil, ""
 	}
 	behind := caller.casesBehind(service)
-	// A Service that still answers is not why its callers fail.
-	serving := slices.ContainsFunc(behind, func(c *Case) bool { return c.State.Ready > 0 })
+	// A Service that still answers is not why its callers fail. One whose every pod crashes answers only now and then.
+	serving := slices.ContainsFunc(behind, func(c *Case) bool { return c.State.Ready > 0 && c.State.Ready > c.readyNow() })
 	if serving && !caller.hasNoEndpoint(service) {
 		return nil, ""
 	}
@@ -162,4 +162,14 @@ func (s *scene) troubledNamespaces() []string {
 		slices.Sort(names)
 		return slices.Compact(names)
 	})
+}
+
+// readyNow counts the case's own pods that are Ready between two crashes.
+func (c *Case) readyNow() (count int) {
+	for _, item := range c.Items {
+		if item.Pod.Condition("Ready").True() {
+			count++
+		}
+	}
+	return count
 }

@@ -53,13 +53,13 @@ func (a *app) actionCommand(spec action.Spec) *cobra.Command {
 		command.ValidArgsFunction = a.completeRows
 		flags.BoolVar(&options.all, "all", false, "Mean every stuck pod in scope; with --yes and no filter, a destructive action needs it")
 	} else {
-		command.Args = cobra.ExactArgs(1)
+		command.Args, command.ValidArgsFunction = cobra.ExactArgs(1), a.completeObjects(spec)
 	}
 	flags.BoolVar(&options.dryRun, "dry-run", false, "Show the plan, tried as a server dry run, and write nothing")
 	flags.BoolVarP(&options.yes, "yes", "y", false, "Do not ask; this lifts no guard")
 	flags.StringVar(&options.request.Note, "note", "", "Why, for the next person")
 	flags.Var(&words[model.Guard]{"guard", model.Guards(), &options.request.Allow}, "allow", "Lift these guards: "+strings.Join(texts(model.Guards()), ", "))
-	flags.Var(&options.wait, "wait", "How long to watch for the outcome (default: 20s to 1m, by the pod's grace period)")
+	flags.Var(&options.wait, "wait", "How long to watch for the outcome (default: 20s to 1m, by the pod's grace period; 1m for a workload or a node)")
 	completeWith(command, "allow", texts(model.Guards()))
 	addOutputFlag(command, options.output)
 	switch spec.Asks {
@@ -67,6 +67,8 @@ func (a *app) actionCommand(spec action.Spec) *cobra.Command {
 		flags.Var(&options.snoozeFor, "for", "How long to snooze")
 	case action.Finalizer:
 		flags.StringVar(&options.request.Finalizer, "finalizer", "", "The finalizer's `name`; needed when a pod has several")
+	case action.OptionalRevision:
+		flags.IntVar(&options.request.Revision, "to-revision", 0, "The `number` of the revision to go back to (default: the last known to have worked, else the one before)")
 	}
 	return command
 }
@@ -91,6 +93,8 @@ func (a *app) act(ctx context.Context, options *actionOptions, args []string) er
 	case len(targets) == 0 && !a.flags.filtered() && !options.all && options.yes && !options.dryRun && options.spec.Destructive():
 		// This is what is left of a script's line when its variable is empty.
 		return usagef("no pod is named and no filter given; pass --all if you mean every stuck pod in scope")
+	case options.request.Revision < 0:
+		return usagef("--to-revision takes a revision's number")
 	case options.snoozeFor == 0:
 		return usagef("--for must be more than 0")
 	case !options.yes && !options.dryRun && !isTerminal(a.in):

@@ -62,6 +62,9 @@ func (a *app) confirm(ctx context.Context, plans []plan.Plan, kubeContext string
 
 	action := plans[0].Request.Action
 	question := fmt.Sprintf("%s %s in context %s", action, model.Plural(ready, strings.ToLower(plans[0].Target.Kind)), kubeContext)
+	if only := plans[0].Target; !only.IsPod() {
+		question = fmt.Sprintf("%s %s in context %s", action, only, kubeContext)
+	}
 	switch {
 	case ready == 0:
 		return nil // the results say why

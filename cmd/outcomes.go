@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/internal/report"
 	"github.com/unstick-k8s/unstick/internal/session"
 	"github.com/unstick-k8s/unstick/internal/target"
@@ -32,6 +33,23 @@ type outcome struct {
 	// Held is the refusal or the guard that stopped the plan, and Effects what the plan predicted.
 	Held    string        `json:"held"`
 	Effects []plan.Effect `json:"effects"`
+	// Next is the action to consider now, and Undo the one that takes this one back.
+	Next *suggestion `json:"next,omitempty"`
+	Undo *suggestion `json:"undo,omitempty"`
+}
+
+type suggestion struct {
+	Action  model.Action `json:"action"`
+	Summary string       `json:"summary,omitempty"`
+	Command string       `json:"command"`
+}
+
+func suggest(program string, name model.Action, summary string, targets ...target.Target) *suggestion {
+	command := program + " " + string(name)
+	for _, each := range targets {
+		command += " " + model.Quote(each.String())
+	}
+	return &suggestion{name, model.Clean(summary), model.Clean(command)}
 }
 
 // execute runs the plans, and prints each result as it comes.
@@ -50,6 +68,12 @@ func (a *app) execute(ctx context.Context, opened *session.Session, plans []plan
 		}
 		for _, consequence := range p.Consequences {
 			item.Effects = append(item.Effects, consequence.Effect)
+		}
+		if next := result.FollowUp; next != nil {
+			item.Next = suggest(a.flags.again(opened.Context), next.Action, next.Summary, next.Targets...)
+		}
+		if undo := action.UndoOf(result.Action); undo != "" && (result.State == plan.Done || result.State == plan.Pending) {
+			item.Undo = suggest(a.flags.again(opened.Context), undo, "", result.Target)
 		}
 		out := a.out
 		// Kubernetes finishes what is pending by itself, unless something keeps the pod.
@@ -90,6 +114,12 @@ func (o outcome) print(out io.Writer, number, of int) {
 		fmt.Fprintf(out, "[%d/%d] ", number, of)
 	}
 	fmt.Fprintf(out, "%s: %s %s: %s\n", model.Clean(target.Of("", o.Kind, o.Ref).String()), o.Action, o.State, o.Detail)
+	if o.Next != nil {
+		fmt.Fprintf(out, "To %s: %s\n", o.Next.Summary, o.Next.Command)
+	}
+	if o.Undo != nil {
+		fmt.Fprintf(out, "To undo: %s\n", o.Undo.Command)
+	}
 }
 
 // refusalWithRemedy names the command or the flag that gets past what holds the plan.

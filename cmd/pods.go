@@ -75,7 +75,7 @@ func (f *globalFlags) parseEither(argument string) (either readings, err error) 
 		return either, podErr
 	}
 	if either.object, err = f.parseObject(argument); podErr == nil && (err != nil || either.object.IsPod()) {
-		return readings{pod: either.pod}, nil
+		return readings{pod: either.pod}, nil //nolint:nilerr // it names no object, but it does name a pod
 	}
 	if either.object.IsPod() {
 		return readings{pod: either.object}, err

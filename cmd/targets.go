@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/internal/session"
 	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model"
@@ -20,6 +22,9 @@ func (a *app) namedTargets(spec action.Spec, args []string) ([]target.Target, er
 	f := &a.flags
 	if len(args) == 0 && len(f.namespaces) == 0 && !f.allNamespaces {
 		return nil, usagef("name the pods, or select them by filter with -n or -A spelled out")
+	}
+	if !spec.Takes(target.KindPod) && f.filtered() {
+		return nil, usagef("%s takes one object by name, and no filter", spec.Name)
 	}
 	if len(args) > 0 && f.filtered() {
 		return nil, usagef("name the pods or give a filter, not both")
@@ -93,6 +98,34 @@ func (a *app) resolve(ctx context.Context, opened *session.Session, named []targ
 		fmt.Fprintln(a.errOut, model.Clean(nothingStuck(current)))
 	}
 	return targets, nil
+}
+
+// completeObjects offers every object of the kinds that a fix takes.
+func (a *app) completeObjects(spec action.Spec) cobra.CompletionFunc {
+	return func(command *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+		if len(args) > 0 {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return a.lookUp(command, true, func(ctx context.Context, opened *session.Session) (names []string) {
+			for _, kind := range spec.Kinds {
+				query, prefix := evidence.Query{Kind: kind}, ""
+				if resource, _ := target.ResourceFor(kind); !resource.ClusterScoped {
+					prefix = strings.ToLower(kind) + "/"
+					within, err := a.inNamespace(ctx, opened, target.Target{Kind: kind})
+					if query.Namespace = within.Namespace; len(a.flags.namespaces) == 1 {
+						query.Namespace = a.flags.namespaces[0]
+					} else if err != nil {
+						return nil
+					}
+				}
+				answer, _ := opened.Reader.Evidence(ctx, query) // what cannot be listed is not offered
+				for _, object := range answer.Objects {
+					names = append(names, model.Clean(prefix+object.(evidence.Object).GetName()))
+				}
+			}
+			return names
+		}), cobra.ShellCompDirectiveNoFileComp
+	}
 }
 
 // inNamespace gives a bare name the context's own namespace. It is looked for elsewhere only after -n or -A.

@@ -12,7 +12,7 @@ import (
 )
 
 // awaitAdvice waits until explain gives the pod that diagnosis, with the words in its why or its next.
-func (s *space) awaitAdvice(pod, diagnosis, words string) report.Finding {
+func (s *space) awaitAdvice(pod, diagnosis, words string) {
 	s.t.Helper()
 	var list report.FindingList
 	eventually(s.t, lazy(func() string { return fmt.Sprintf("%s, saying %q; found %+v", diagnosis, words, list.Items) }), func() bool {
@@ -26,7 +26,6 @@ func (s *space) awaitAdvice(pod, diagnosis, words string) report.Finding {
 		time.Sleep(time.Second) // each look starts the program
 		return false
 	})
-	return list.Items[0]
 }
 
 func TestAdviceFitsWhatTheClusterReports(t *testing.T) {

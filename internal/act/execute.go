@@ -35,8 +35,10 @@ func (a *Actor) Execute(ctx context.Context, plans []plan.Plan, report func(plan
 				if outcome.State == plan.Skipped { // else an earlier pod has settled their Job
 					outcome = (&run{Actor: a, agreed: p}).execute(ctx)
 				}
+				own := outcomeOf(p, outcome.State, outcome.Detail)
+				own.FollowUp = outcome.FollowUp
 				mu.Lock()
-				report(outcomeOf(p, outcome.State, outcome.Detail))
+				report(own)
 				mu.Unlock()
 			}
 			return nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -14,7 +15,9 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/internal/cluster"
+	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/internal/hub"
+	"github.com/unstick-k8s/unstick/internal/incident"
 	"github.com/unstick-k8s/unstick/internal/journal"
 	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model"
@@ -24,6 +27,7 @@ import (
 
 // Reader is a cluster or a dump.
 type Reader interface {
+	evidence.Source
 	Facts(context.Context, model.Ref) (model.Facts, error)
 	Related(context.Context, *model.Pod) model.Related
 	Manifest(context.Context, model.Ref) ([]byte, error)
@@ -55,9 +59,12 @@ type Actor struct {
 	Assess func(model.Facts, model.Related) board.Assessment
 	// Blocked is asked again before every write.
 	Blocked func() *plan.Refusal
+	// Incidents, if set, gives a triage that covers the namespace.
+	Incidents func(ctx context.Context, namespace string) (*incident.Report, error)
 
 	jobs         jobHistory
 	replacements replacements
+	standing     standing
 }
 
 const concurrentReads = 8
@@ -72,6 +79,9 @@ func (a *Actor) Prepare(ctx context.Context, pods []model.Ref, request plan.Requ
 }
 
 // PrepareTargets plans the request for each target from a fresh read, and tries each step as a dry run.
+// A target is a pod, or for a fix a workload or a node, such as an incident's Object. It needs this Context, and no UID.
+// Show a plan with describe.Plan, ask what confirm.TermsOf says, and pass it to Execute. An outcome may have a FollowUp,
+// whose targets come back here.
 func (a *Actor) PrepareTargets(ctx context.Context, targets []target.Target, request plan.Request, progress func(done int)) []plan.Plan {
 	plans := make([]plan.Plan, len(targets))
 	var readers errgroup.Group
@@ -81,7 +91,7 @@ func (a *Actor) PrepareTargets(ctx context.Context, targets []target.Target, req
 	for i, wanted := range targets {
 		readers.Go(func() error {
 			defer utilruntime.HandleCrash()
-			plans[i], _ = a.prepare(ctx, wanted, request, true)
+			plans[i], _ = a.prepare(ctx, wanted, request, nil)
 			mu.Lock()
 			defer mu.Unlock()
 			if done++; progress != nil {
@@ -96,8 +106,8 @@ func (a *Actor) PrepareTargets(ctx context.Context, targets []target.Target, req
 }
 
 // prepare also returns the policy's view of a stuck pod, and nil for any other target.
-// Only a plan that has yet to be agreed mayFallBack to its rule's other action.
-func (a *Actor) prepare(ctx context.Context, wanted target.Target, request plan.Request, mayFallBack bool) (plan.Plan, *board.Item) {
+// agreed is the plan that this one checks just before writing. Only without one may a rule fall back to its other action.
+func (a *Actor) prepare(ctx context.Context, wanted target.Target, request plan.Request, agreed *plan.Plan) (plan.Plan, *board.Item) {
 	situation := plan.Situation{Target: wanted, Blocked: a.Blocked(), Now: a.Now()}
 	if wanted.IsPod() {
 		situation.Pod = &model.Pod{Ref: wanted.Ref()}
@@ -110,12 +120,12 @@ func (a *Actor) prepare(ctx context.Context, wanted target.Target, request plan.
 	case wanted.IsPod():
 		item = a.readPod(ctx, &situation, request)
 	default:
-		a.readObject(ctx, &situation)
+		a.readObject(ctx, &situation, request, agreed)
 	}
 	if situation.Blocked != nil {
 		return plan.Make(request, situation), nil
 	}
-	if item != nil && mayFallBack {
+	if item != nil && agreed == nil {
 		if rule := item.Verdict.Rule; rule != nil && rule.Name == request.Rule && rule.Fallback != "" {
 			request.Action = item.Action // the budget's real answer decides between evicting and its fallback
 		}
@@ -145,7 +155,11 @@ func writes(p *plan.Plan, write plan.Write) bool {
 // denied asks about the very objects, since a role may name them.
 func (a *Actor) denied(ctx context.Context, situation *plan.Situation, name model.Action) []plan.Permission {
 	var denied []plan.Permission
+	resource, _ := target.ResourceFor(situation.Target.Kind) // it has been read, so its kind is known
 	for _, right := range specOf(name).Rights {
+		if !situation.Target.IsPod() && !strings.HasSuffix(right, " "+resource.Qualified()) {
+			continue // it is for another kind, or for the workload's pods, which the dry run tries
+		}
 		permission, object := plan.Permission(right), situation.Target.Name
 		if situation.Pod != nil && permission == plan.PatchJobs {
 			object = situation.Pod.Owner.Name
@@ -179,6 +193,9 @@ func (a *Actor) dryRun(ctx context.Context, p *plan.Plan) {
 			continue
 		}
 		_, err := a.write(ctx, p, step, "", true)
+		if step.Pod.UID != "" && (errors.Is(err, cluster.ErrGone) || errors.Is(err, cluster.ErrChanged)) {
+			continue // that pod is out of the way
+		}
 		if refused, ok := errors.AsType[*cluster.Refused](err); ok {
 			p.Refuse(refused.Code, fmt.Sprintf("the API server would refuse to %s: %s", step.Write, refused.Why))
 			return
@@ -193,6 +210,8 @@ func (a *Actor) dryRun(ctx context.Context, p *plan.Plan) {
 // write makes one step's request to the API server, pinned to the resource version unless that is empty.
 func (a *Actor) write(ctx context.Context, p *plan.Plan, step plan.Step, version string, dryRun bool) (string, error) {
 	switch {
+	case step.Pod.UID != "":
+		return a.Writer.Write(ctx, cluster.Target{Ref: step.Pod, ResourceVersion: version}, step, dryRun)
 	case !p.Target.IsPod():
 		return a.objects().Patch(ctx, p.Target, version, step, dryRun)
 	case step.Write == plan.WriteJob:

@@ -5,9 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/internal/cluster"
-	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/survey"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -24,6 +23,9 @@ func (a *Actor) readPod(ctx context.Context, situation *plan.Situation, request 
 	situation.Target.UID, situation.Facts, situation.Related = pod.UID, facts, a.Reader.Related(ctx, pod)
 	if specOf(request.Action).Destructive() && plan.UnderBudgets(pod) && !pod.Mirror && !a.Reader.Forbids(ctx, plan.EvictPods, pod.Namespace, pod.Name) {
 		situation.Related.Eviction = a.tryEviction(ctx, pod)
+	}
+	if request.Action == model.RemoveFinalizer {
+		situation.Survey = survey.Namespace(ctx, a.Reader, pod.Namespace)
 	}
 	assessment := a.Assess(facts, situation.Related)
 	if situation.WhyNot = assessment.WhyNot; assessment.Item != nil {
@@ -57,30 +59,4 @@ func (a *Actor) askHub(ctx context.Context, p plan.Plan) plan.Plan {
 		return p
 	}
 	return plan.Make(p.Request, p.Situation)
-}
-
-// objectClient is a Writer that takes targets other than pods, as a live cluster does and the demo does not.
-type objectClient interface {
-	Object(context.Context, target.Target) (*action.Object, error)
-	Patch(ctx context.Context, to target.Target, resourceVersion string, step plan.Step, dryRun bool) (string, error)
-	RecordOn(ctx context.Context, about target.Target, reason, message string) error
-}
-
-func (a *Actor) objects() objectClient {
-	client, _ := a.Writer.(objectClient)
-	return client
-}
-
-// readObject fills in the situation of a target that is not a pod, or blocks it.
-func (a *Actor) readObject(ctx context.Context, situation *plan.Situation) {
-	if a.objects() == nil {
-		situation.Blocked = &plan.Refusal{Code: "NoAction", Why: "the demo takes actions on pods alone"}
-		return
-	}
-	object, err := a.objects().Object(ctx, situation.Target)
-	if err != nil {
-		situation.Blocked = unreadable(err)
-		return
-	}
-	situation.Target.UID, situation.Object = string(object.GetUID()), object
 }

@@ -46,6 +46,9 @@ func (r *run) execute(ctx context.Context) plan.Outcome {
 		detail += unrecorded
 	}
 	outcome := outcomeOf(r.agreed, state, detail)
+	if state == plan.Done || state == plan.Pending {
+		outcome.FollowUp = r.current.FollowUp
+	}
 	if r.intent != nil {
 		ended := r.intent.Ended(outcome, r.Now())
 		ended.MayRun = r.intent.MayRun && r.mayHaveActed
@@ -70,7 +73,7 @@ func (r *run) writeAll(ctx context.Context, job *jobActions) (plan.State, string
 		return plan.Skipped, why
 	}
 	for range conflictRetries {
-		fresh, item := r.prepare(ctx, r.agreed.Target, r.agreed.Request, false)
+		fresh, item := r.prepare(ctx, r.agreed.Target, r.agreed.Request, r.agreed)
 		job.addUp(&fresh)
 		if why := r.whyNot(&fresh, item); why != "" {
 			return r.halt(ctx, plan.Skipped, why)
@@ -124,14 +127,14 @@ func whyHeld(p *plan.Plan) string {
 
 // whyNot says why the fresh plan cannot run, or is no longer the one that a person or a rule agreed to.
 func (r *run) whyNot(fresh *plan.Plan, item *board.Item) string {
-	if why := whyHeld(fresh); why != "" {
+	if why := cmp.Or(fresh.Survey.ChangeSince(r.agreed.Survey), whyHeld(fresh)); why != "" {
 		return why
 	}
 	if was, is := r.agreed.Finding, fresh.Finding; was != nil && (was.Reason != is.Reason || was.Cause != is.Cause || was.Subject != is.Subject) {
 		return fmt.Sprintf("its diagnosis changed from %s/%s (%s) to %s/%s (%s)", was.Reason, was.Cause, was.Subject, is.Reason, is.Cause, is.Subject)
 	}
 	for _, step := range fresh.Steps {
-		if !writes(r.agreed, step.Write) {
+		if !slices.ContainsFunc(r.agreed.Steps, func(shown plan.Step) bool { return shown.Write == step.Write && shown.Pod == step.Pod }) {
 			return "this would now also " + step.Summary + ", which the plan did not say"
 		}
 	}

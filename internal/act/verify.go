@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -18,18 +17,22 @@ const (
 	// finalizerWait is how long a controller gets to let go of a pod by itself.
 	finalizerWait = 3 * time.Second
 	pollEvery     = 250 * time.Millisecond
+	// listEvery is for a workload or a node, where each look lists pods.
+	listEvery = time.Second
 )
 
 // verify watches for the effect of the writes.
 func (r *run) verify(ctx context.Context) (plan.State, string) {
 	p := r.current
-	wait := baseWait
+	wait := baseWait + longestGraceWaited
 	if p.Target.IsPod() {
-		wait += min(p.Pod.Grace, longestGraceWaited)
+		wait = baseWait + min(p.Pod.Grace, longestGraceWaited)
+	} else if err := r.deleteBlockingPods(ctx); err != nil {
+		return plan.Failed, "its template is rolled back, but " + err.Error()
 	}
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.Wait, wait))
 	defer cancel()
-	if last := p.Steps[len(p.Steps)-1]; last.IfKept {
+	if last := p.Steps[len(p.Steps)-1]; last.IfKept && p.Target.IsPod() {
 		if err := r.releaseFromJob(ctx, last); err != nil {
 			return plan.Failed, "it is deleted, but its Job's finalizer keeps it, and its phase could not be set: " + err.Error()
 		}
@@ -43,19 +46,19 @@ type observer struct {
 	plan *plan.Plan
 }
 
-func (observer) Until(ctx context.Context, seen func() bool) bool {
+func (o observer) Until(ctx context.Context, seen func() bool) bool {
+	pause := pollEvery
+	if !o.plan.Target.IsPod() {
+		pause = listEvery
+	}
 	for !seen() {
 		select {
 		case <-ctx.Done():
 			return false
-		case <-time.After(pollEvery):
+		case <-time.After(pause):
 		}
 	}
 	return true
-}
-
-func (o observer) Object(ctx context.Context) (*action.Object, error) {
-	return o.objects().Object(ctx, o.plan.Target)
 }
 
 func (o observer) Pod(ctx context.Context, done func(*model.Pod) bool) (*model.Pod, error) {

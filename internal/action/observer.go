@@ -14,6 +14,12 @@ type Observer interface {
 	Until(ctx context.Context, seen func() bool) bool
 	// Object reads a target that is not a pod.
 	Object(ctx context.Context) (*Object, error)
+	// Progress reads how far a workload's controller has got, and its template.
+	Progress(ctx context.Context) (Progress, map[string]any, error)
+	// Pods lists those of a workload, or those on a node.
+	Pods(ctx context.Context) ([]*model.Pod, error)
+	// Trouble says in a few words what a pod's status shows to be wrong with it, if anything.
+	Trouble(*model.Pod) string
 	// Pod watches the pod until done says so, and returns its last state: nil once it is gone.
 	Pod(ctx context.Context, done func(*model.Pod) bool) (*model.Pod, error)
 	// Job reads the pod's Job, which is nil if it is gone or hidden.

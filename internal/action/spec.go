@@ -70,6 +70,8 @@ const (
 	Note
 	Duration
 	Finalizer
+	// OptionalRevision has a default, which the plan names.
+	OptionalRevision
 )
 
 // Find returns the spec of that name.

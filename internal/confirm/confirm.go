@@ -12,10 +12,13 @@ import (
 // NodeToType is the node whose name must be typed to lift the objection, or empty.
 // Typing it vouches that this very machine is off.
 func NodeToType(p *plan.Plan, objection plan.Objection) string {
-	if objection.Guard == model.Unfenced {
-		return p.Pod.Node
+	switch {
+	case objection.Guard != model.Unfenced:
+		return ""
+	case p.Pod == nil:
+		return p.Target.Name
 	}
-	return ""
+	return p.Pod.Node
 }
 
 // NeedsName reports whether the action's name must be typed to take it on that many targets.

@@ -115,7 +115,8 @@ func (r *reader) readLogsFile(path string) error {
 	}
 	for err == nil && t.hasPrefix(logsStart) {
 		err = r.readClusterInfoNoise(t)
-		for t.skipPrefix([]byte("\n")) || t.skipPrefix([]byte("\r")) {
+		for blank := true; blank; {
+			blank = t.skipPrefix([]byte("\n")) || t.skipPrefix([]byte("\r"))
 		}
 	}
 	if t.meter.failure != nil || errors.Is(err, errTruncated) {

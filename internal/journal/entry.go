@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -75,7 +76,15 @@ func Intent(p *plan.Plan, kubeContext string) Entry {
 	entry := Entry{
 		APIVersion: model.APIVersion, Kind: KindIntent, ID: strings.ToLower(rand.Text()[:10]), Time: p.Now,
 		Who: p.Request.Who, Context: kubeContext, Rule: p.Request.Rule, Action: p.Request.Action, Target: p.Target,
-		Note: p.Request.Note, Steps: p.Steps, MayRun: p.Has(plan.MayRun),
+		Note: p.Request.Note, Steps: slices.Clone(p.Steps), MayRun: p.Has(plan.MayRun),
+	}
+	if p.Request.Action == action.Rollback {
+		for i := range entry.Steps {
+			entry.Steps[i].Patch = nil // a template has env values, and the workload's history keeps it
+		}
+	}
+	if p.Survey != nil && p.Survey.Node != nil {
+		entry.NodeName, entry.Node = p.Target.Name, p.Survey.Node.Node
 	}
 	if finding := p.Finding; finding != nil {
 		entry.Pod, entry.Owner, entry.EarlierNote = p.Pod.Ref, p.Pod.Owner, p.Pod.Annotations[model.AnnotationNote]

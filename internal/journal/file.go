@@ -49,6 +49,15 @@ func Default() *File {
 // Private is true: only its owner can read it.
 func (*File) Private() bool { return true }
 
+// Version also notices what other processes append.
+func (f *File) Version() string {
+	info, err := os.Stat(filepath.Join(f.Dir, currentName))
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+}
+
 // Append returns once the entry is on disk.
 func (f *File) Append(entry Entry) error {
 	if f.Dir == "" {

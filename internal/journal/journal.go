@@ -1,4 +1,4 @@
-// Package journal keeps the record of what was done to pods, and of what they looked like before.
+// Package journal keeps the record of what was done to pods, workloads and nodes, and of what they looked like before.
 package journal
 
 // Journal is where actions are recorded. Nothing is written to a cluster unless Append has succeeded.
@@ -7,4 +7,6 @@ type Journal interface {
 	// Private says whether it may hold manifests and container logs.
 	Private() bool
 	Read(whole string) (History, error)
+	// Version is cheap, and changes whenever Read would give more.
+	Version() string
 }

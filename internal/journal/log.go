@@ -21,6 +21,9 @@ func (*Log) Private() bool { return false }
 // Read has nothing to give.
 func (*Log) Read(string) (History, error) { return History{}, nil }
 
+// Version never changes.
+func (*Log) Version() string { return "" }
+
 // Append prints the entry without env values, arguments or anything that a container wrote.
 func (l *Log) Append(entry Entry) error {
 	entry.LogTail, entry.Manifest = "", nil

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"slices"
+	"strconv"
 	"sync"
 )
 
@@ -20,6 +21,13 @@ func (m *Memory) Append(entry Entry) error {
 	defer m.mu.Unlock()
 	m.entries = append(m.entries, entry)
 	return nil
+}
+
+// Version counts the entries.
+func (m *Memory) Version() string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return strconv.Itoa(len(m.entries))
 }
 
 // Read is as for File.

@@ -116,7 +116,7 @@ func uncreated(row *workload.Uncreated, from *board.Board, now time.Time) model.
 	all.offer(Kubectl(from.Status, row.Namespace, words.look...), from.Status.State)
 	all.say("POLICY", "no policy acts on a workload", model.Muted)
 	about := aboutWorkload(row.State, from.Triage.Detail(row.ID), now)
-	return withTriage(model.Section{Title: row.ID.String(), Lines: all}, about, from.Triage.OfWorkload(row.ID), from.Status.State)
+	return withTriage(model.Section{Title: row.String(), Lines: all}, about, from.Triage.OfWorkload(row.ID), from.Status.State)
 }
 
 // UncreatedDetails is Uncreated, with how long it has lasted and the server's own words.

@@ -72,7 +72,7 @@ func DownWithoutRows(current *board.Board) (notices []string) {
 	var names []string
 	for _, state := range current.Down {
 		if !shown[state.ID] {
-			names = append(names, state.ID.String())
+			names = append(names, state.String())
 		}
 	}
 	if len(names) == 0 {

@@ -57,7 +57,7 @@ type Changes struct {
 
 // Since returns what differs from the last current board. A board that is not current changes no row.
 func (c *Changes) Since(current *board.Board, now time.Time) []Change {
-	changes := c.sight.changes("FindingChange", current.Status, now)
+	changes := c.changes("FindingChange", current.Status, now)
 	if c.blind {
 		return changes
 	}

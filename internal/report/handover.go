@@ -82,7 +82,7 @@ func (m *markdown) incidents(current *board.Board, now time.Time) {
 		}
 		m.root(of, now)
 		for _, row := range own.uncreated {
-			m.paragraph("### %s cannot create its pods\n", prose(row.ID.String()))
+			m.paragraph("### %s cannot create its pods\n", prose(row.String()))
 			m.labelled(narrate.Uncreated(row, current, now), of)
 		}
 		for _, branch := range board.Tree(own.items, board.ByReason) {

@@ -197,7 +197,7 @@ type IncidentChanges struct {
 
 // Since waits for the evidence, or else each incident would first be reported as Unknown.
 func (c *IncidentChanges) Since(current *board.Board, now time.Time) []Change {
-	changes := c.sight.changes("IncidentChange", current.Status, now)
+	changes := c.changes("IncidentChange", current.Status, now)
 	if c.blind || current.Triage == nil || (c.known != nil && current.Triage.Pending > 0) {
 		return changes
 	}

@@ -47,10 +47,12 @@ func (s *Session) publish() {
 	defer s.mu.Unlock()
 	status = s.decorateStatus(status)
 	status.Notices = append(status.Notices, narrate.DownWithoutRows(feedBoard)...)
-	if s.latest != nil && feedBoard == s.feedBoard && s.latest.Triage == s.report && s.enforcer.Settings == s.shownSettings && sameStatus(s.latest.Status, status) {
+	if s.latest != nil && feedBoard == s.feedBoard && s.latest.Triage == s.report && s.enforcer.Settings == s.shownSettings && sameStatus(s.latest.Status, status) &&
+		slices.Equal(s.latest.Standing, s.standing) {
 		return
 	}
 	next := *feedBoard
+	next.Standing = s.standing
 	next.Status, next.Triage, s.feedBoard, s.latest = status, s.report, feedBoard, &next
 	if s.shownSettings = s.enforcer.Settings; status.Enforced {
 		next.Items = s.withEnforcerHolds(&next)

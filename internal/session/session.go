@@ -14,6 +14,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/unstick-k8s/unstick/internal/act"
+	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/internal/coordination"
 	"github.com/unstick-k8s/unstick/internal/demo"
@@ -104,6 +105,7 @@ type Session struct {
 	// report is the newest triage, made from reportedBoard.
 	report        *incident.Report
 	reportedBoard *board.Board
+	standing      []action.Standing
 	// published is closed, and replaced, when latest changes.
 	published chan struct{}
 }
@@ -114,7 +116,7 @@ func Open(ctx context.Context, options Options) (*Session, error) {
 	s := &Session{options: options, lifetime: runCtx, cancel: cancel, published: make(chan struct{})}
 	s.Actor = &act.Actor{
 		Journal: options.Journal, Context: options.Context, Hubs: options.Hubs, Wait: options.Wait,
-		Assess: s.assess, Blocked: s.blocked,
+		Assess: s.assess, Blocked: s.blocked, Incidents: s.incidents,
 	}
 	if s.Journal == nil {
 		s.Journal = journal.Default()
@@ -154,6 +156,9 @@ func (s *Session) startBoards() {
 	go s.followPolicy(s.lifetime)
 	if s.options.Depth != BoardOnly {
 		go s.triageLoop(s.lifetime)
+	}
+	if s.options.Depth == Incidents {
+		go s.followStanding(s.lifetime)
 	}
 }
 

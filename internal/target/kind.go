@@ -50,5 +50,8 @@ func ResourceFor(name string) (Resource, bool) {
 	return Resource{}, false
 }
 
+// Qualified is as in a right: deployments.apps, or nodes.
+func (r Resource) Qualified() string { return strings.TrimSuffix(r.Plural+"."+r.Group, ".") }
+
 // APIVersion is as in a manifest.
 func (r Resource) APIVersion() string { return strings.TrimPrefix(r.Group+"/v1", "/") }

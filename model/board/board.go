@@ -6,6 +6,7 @@ import (
 	"sort"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/internal/incident"
 	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
@@ -23,7 +24,9 @@ type Board struct {
 	// Down holds the workloads that have no ready replica, by name, less those that are merely starting.
 	Down []workload.State
 	// Triage is what has been found out across objects, perhaps for a slightly earlier board. It may be nil.
-	Triage *incident.Report
+	Triage *incident.Report `json:"-"`
+	// Standing holds the cordons, fences and suspensions that this user has made and that are still in force, oldest first.
+	Standing []action.Standing
 	// Pods counts all pods in scope, Nodes all nodes, and LostNodes those that are not Ready.
 	Pods, Nodes, LostNodes int
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
 )
@@ -31,9 +32,11 @@ func Plan(p *plan.Plan) []model.Section {
 	for i, step := range p.Steps {
 		head.say("WRITE", when(len(p.Steps) > 1, strconv.Itoa(i+1)+". ")+step.Summary, model.Plain)
 	}
+	head.differences(p)
 	for _, consequence := range p.Consequences {
 		head.say("THEN", consequence.Text, effectTone(consequence.Effect))
 	}
+	head.nextSteps(p)
 	for _, objection := range p.Objections {
 		if slices.Contains(p.Request.Allow, objection.Guard) {
 			head.say("GUARD", string(objection.Guard)+" (allowed): "+objection.Why, model.Caution)
@@ -45,7 +48,7 @@ func Plan(p *plan.Plan) []model.Section {
 		head.say("UNSEEN", text, model.Caution)
 	}
 	if p.Pod == nil {
-		return sections(head)
+		return sections(append([]section{head}, surroundings(p)...)...)
 	}
 	return sections(head, conditions(p.Pod, p.Now), timeline(p.Facts, recentEvents, p.Now), node(p.Facts, p.Now))
 }
@@ -60,9 +63,10 @@ func targetName(p *plan.Plan) string {
 
 func effectTone(effect plan.Effect) model.Tone {
 	switch effect {
-	case plan.Lost, plan.MayRun, plan.JobEnds, plan.SkipCleanup:
+	case plan.Lost, plan.MayRun, plan.JobEnds, plan.SkipCleanup, action.Interrupted:
 		return model.Danger
-	case plan.Noted, plan.Replaced, plan.Retried, plan.Cleared, plan.WaitEnds:
+	case plan.Noted, plan.Replaced, plan.Retried, plan.Cleared, plan.WaitEnds,
+		action.Scheduling, action.Staying, action.HasRoom, action.Released, action.RolledBack, action.Scheduled, action.FreesOthers:
 		return model.Plain
 	}
 	return model.Caution

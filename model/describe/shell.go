@@ -37,14 +37,14 @@ func (s shell) offer(to *section, command string) {
 
 var commands = map[cause.Suggestion]func(shell) string{
 	cause.CrashLog:           shell.crashLog,
-	cause.Delete:             action(model.Delete),
+	cause.Delete:             actionCommand(model.Delete),
 	cause.DescribeClaims:     shell.describeClaims,
 	cause.DescribeNode:       shell.describeNode,
 	cause.DescribePod:        shell.describePod,
 	cause.EditImage:          shell.editImage,
 	cause.EditWorkload:       shell.editWorkload,
 	cause.Events:             shell.events,
-	cause.ForceDelete:        action(model.ForceDelete),
+	cause.ForceDelete:        actionCommand(model.ForceDelete),
 	cause.Keys:               shell.keys,
 	cause.ListAttachments:    listCluster("volumeattachments"),
 	cause.ListClaims:         list("pvc"),
@@ -62,7 +62,7 @@ var commands = map[cause.Suggestion]func(shell) string{
 	cause.NodeZones:          listCluster("nodes", "-L", "topology.kubernetes.io/zone"),
 	cause.PodsOnNode:         shell.podsOnNode,
 	cause.PullSecrets:        shell.pullSecrets,
-	cause.RemoveFinalizer:    action(model.RemoveFinalizer),
+	cause.RemoveFinalizer:    actionCommand(model.RemoveFinalizer),
 }
 
 func (s shell) write(command cause.Suggestion) string { return commands[command](s) }
@@ -99,7 +99,7 @@ func listCluster(words ...string) func(shell) string {
 	return func(s shell) string { return s.cluster(append([]string{"get"}, words...)...) }
 }
 
-func action(name model.Action) func(shell) string {
+func actionCommand(name model.Action) func(shell) string {
 	return func(s shell) string {
 		words := []string{string(name), s.Pod.String()}
 		if strings.HasPrefix(model.Clean(words[1]), "-") {

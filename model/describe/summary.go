@@ -115,9 +115,9 @@ func nextStep(item *board.Item, terminal shell) (next, run string) {
 	case item.Probable:
 		return "ask someone who may read nodes to check " + item.Pod.Node, terminal.describeNode()
 	case item.Reason == model.NodeLost && item.Facts.Node != nil && item.Facts.Fenced() && !item.Pod.Mirror:
-		return item.Pod.Node + " is marked out-of-service, so the pod can be force-deleted", action(model.ForceDelete)(terminal)
+		return item.Pod.Node + " is marked out-of-service, so the pod can be force-deleted", actionCommand(model.ForceDelete)(terminal)
 	case awaitsNewTemplate(item):
-		return "its StatefulSet's template has changed since: delete the pod to get the new one", action(model.Delete)(terminal)
+		return "its StatefulSet's template has changed since: delete the pod to get the new one", actionCommand(model.Delete)(terminal)
 	case item.Queued && item.Cause != cause.Gated:
 		return "wait: room is being made for it", terminal.events()
 	}

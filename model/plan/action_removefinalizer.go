@@ -42,6 +42,10 @@ var removeFinalizer = definition{
 	},
 	predict: func(d *draft) []Consequence {
 		effects := []Consequence{predict(SkipCleanup, "whatever %s was to clean up or record is skipped", d.Request.Finalizer)}
+		if d.Survey != nil && d.Survey.NamespaceDeleting {
+			effects = append(effects, predict(action.FreesOthers,
+				"it also holds up the deletion of namespace %s, which ends once nothing is left in it", d.Pod.Namespace))
+		}
 		switch {
 		case len(d.Pod.Finalizers) > 1:
 			return append(effects, predict(Kept, "its other finalizers will keep it"))

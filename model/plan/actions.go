@@ -12,9 +12,10 @@ import (
 // table lists every action, in the order of menus and help. To add one, see docs/architecture.md.
 var table = []*definition{
 	&annotate, &snooze, &fail, &failJob, &evict, &deletePod, &forceDelete, &removeFinalizer, &stopServer,
+	&rollback, &cordon, &uncordon, &fence, &unfence, &suspend, &resume,
 }
 
-// definition is all that there is to one action. Every field must be set.
+// definition is all that there is to one action. Every field must be set, but followUp.
 type definition struct {
 	action.Spec
 	// ending is how the action ends its pod, or leavesPod.
@@ -28,6 +29,8 @@ type definition struct {
 	steps   func(*draft) []Step
 	predict func(*draft) []Consequence
 	verify  func(context.Context, *draft, action.Observer) (State, string)
+	// followUp gives what to offer next, or nil.
+	followUp func(*draft) *action.FollowUp
 }
 
 // Actions describes every action for unstick's own commands and screens.

@@ -15,7 +15,7 @@ func unset(value reflect.Value) (names []string) {
 	for field, content := range value.Fields() {
 		if field.Anonymous {
 			names = append(names, unset(content)...)
-		} else if content.IsZero() && !slices.Contains([]string{"Key", "Hinted", "Short"}, field.Name) {
+		} else if content.IsZero() && !slices.Contains([]string{"Key", "Hinted", "Short", "followUp"}, field.Name) {
 			names = append(names, field.Name)
 		}
 	}

@@ -5,17 +5,27 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/unstick-k8s/unstick/internal/target"
 )
 
-// UPDATE=1 rewrites the table.
+// UPDATE=1 rewrites the tables.
 func TestTheManualListsEveryAction(t *testing.T) {
-	const path, opening, closing = "../../docs/actions.md", "<!-- generated -->\n", "<!-- end -->\n"
+	checkTable(t, "../../docs/actions.md", true)
+	checkTable(t, "../../docs/fixes.md", false)
+}
+
+func checkTable(t *testing.T, path string, onPods bool) {
+	const opening, closing = "<!-- generated -->\n", "<!-- end -->\n"
 	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	rows := "| Action | What it writes | Rights | Mind that |\n|---|---|---|---|\n"
 	for _, spec := range Actions() {
+		if spec.Takes(target.KindPod) != onPods {
+			continue
+		}
 		rights := strings.ReplaceAll("`"+strings.Join(spec.Rights, "`, `")+"`", "``", "None")
 		rows += fmt.Sprintf("| `%s` | %s | %s | %s |\n", spec.Name, spec.Writes, rights, spec.Caveat)
 	}
@@ -27,6 +37,6 @@ func TestTheManualListsEveryAction(t *testing.T) {
 			t.Fatal(err)
 		}
 	} else if want != string(text) {
-		t.Error("docs/actions.md is out of date; run make docs")
+		t.Errorf("%s is out of date; run make docs", path)
 	}
 }

@@ -42,6 +42,10 @@ func (d *draft) check() {
 	if d.Refusal = d.commonRefusal(); d.Refusal != nil {
 		return
 	}
+	if d.unread() {
+		d.Refusal = d.forbidden()
+		return
+	}
 	d.end = d.defined.ending(d)
 	if d.Refusal = cmp.Or(d.defined.refusal(d), d.forbidden()); d.Refusal != nil {
 		return
@@ -54,11 +58,20 @@ func (d *draft) check() {
 }
 
 func (d *draft) complete() {
-	if d.check(); d.Refusal == nil {
-		d.Steps = d.defined.steps(d)
-		d.Consequences = d.defined.predict(d)
+	if d.check(); d.Refusal == nil && d.unread() {
+		d.Refusal = refuse("Unreadable", "", "it has not been read")
+	}
+	if d.Refusal != nil {
+		return
+	}
+	d.Steps = d.defined.steps(d)
+	d.Consequences = d.defined.predict(d)
+	if d.defined.followUp != nil {
+		d.FollowUp = d.defined.followUp(d)
 	}
 }
+
+func (d *draft) unread() bool { return !d.Target.IsPod() && d.Survey == nil }
 
 func (d *draft) denied(permission Permission) bool { return slices.Contains(d.Denied, permission) }
 

@@ -27,6 +27,8 @@ type Outcome struct {
 	Action model.Action
 	State  State
 	Detail string
+	// FollowUp is the plan's, once its writes have landed.
+	FollowUp *action.FollowUp
 }
 
 // Verify looks for the effect of a plan whose steps have been written, until ctx ends.

@@ -21,14 +21,17 @@ type Request struct {
 	// Finalizer is for remove-finalizer, and SnoozeFor for snooze.
 	Finalizer string
 	SnoozeFor time.Duration
+	// Revision is for rollback; zero leaves the choice to the plan.
+	Revision int
 }
 
 // Situation is everything known about the target. What is not known errs toward holding.
 type Situation struct {
 	// Target may be left out for the pod of Facts.
 	Target target.Target
-	// Object stands in for Facts, Finding and Related where the target is not a pod.
+	// Object and Survey stand in for Facts and Finding where the target is not a pod.
 	Object *action.Object
+	Survey *action.Survey
 	model.Facts
 	// Finding is nil when the pod is not stuck, and WhyNot says why.
 	Finding *model.Finding
@@ -62,6 +65,8 @@ type Plan struct {
 	Objections   []Objection
 	Steps        []Step
 	Consequences []Consequence
+	// FollowUp is what to offer afterwards, if anything.
+	FollowUp *action.FollowUp
 }
 
 // Refusal is a reason that no confirmation can overrule.
@@ -87,6 +92,7 @@ func Make(request Request, situation Situation) Plan {
 }
 
 // Check is the cheap half of Make: the refusal and the guards, without steps or consequences.
+// Of a workload or a node that has not been read, it checks only the kind and the rights.
 func Check(request Request, situation Situation) Plan {
 	d := newDraft(request, situation)
 	d.check()
@@ -113,5 +119,5 @@ func (p *Plan) Held() string {
 
 // Refuse turns the plan into a refusal, for reasons found outside the facts, such as a dry run.
 func (p *Plan) Refuse(code, why string) {
-	p.Refusal, p.Steps, p.Consequences, p.Objections = &Refusal{Code: code, Why: why}, nil, nil, nil
+	p.Refusal, p.Steps, p.Consequences, p.Objections, p.FollowUp = &Refusal{Code: code, Why: why}, nil, nil, nil, nil
 }

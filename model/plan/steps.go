@@ -14,7 +14,7 @@ const JobFinalizer = "batch.kubernetes.io/job-tracking"
 // failDeadline is the shortest activeDeadlineSeconds, which has always passed.
 const failDeadline = time.Second
 
-// Write is the kind of request that a step makes. On a target that is not a pod, it is always a patch.
+// Write is the kind of request that a step makes. A workload or a node is only ever patched.
 type Write string
 
 // The writes.
@@ -37,6 +37,8 @@ type Step struct {
 	Pinned bool           `json:"pinned,omitempty"`
 	// IfKept marks a step that runs only if the pod outlasts the step before.
 	IfKept bool `json:"ifKept,omitempty"`
+	// Pod is set where the step is on one of a workload's pods, and not on the plan's target.
+	Pod model.Ref `json:"pod,omitzero"`
 	// Undo is the patch that takes this step back if a later one fails.
 	Undo map[string]any `json:"-"`
 }

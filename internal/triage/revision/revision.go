@@ -25,6 +25,7 @@ const (
 
 // Revision is one of a workload's ReplicaSets or ControllerRevisions.
 type Revision struct {
+	Name   string
 	Number int
 	// Hash is the value of its pods' pod-template-hash or controller-revision-hash.
 	Hash     string
@@ -120,7 +121,7 @@ func ofReplicaSet(set *appsv1.ReplicaSet) Revision {
 	number, _ := strconv.Atoi(set.Annotations[numberAnnotation]) // without one, time orders them
 	_, reused := set.Annotations[numberAnnotation+"-history"]
 	return Revision{
-		Number: number, Hash: set.Spec.Template.Labels[appsv1.DefaultDeploymentUniqueLabelKey], Template: &set.Spec.Template,
+		Name: set.Name, Number: number, Hash: set.Spec.Template.Labels[appsv1.DefaultDeploymentUniqueLabelKey], Template: &set.Spec.Template,
 		At: set.CreationTimestamp.Time, Reused: reused, Cause: set.Annotations[causeAnnotation],
 		Ready: int(set.Status.ReadyReplicas), Worked: set.Status.AvailableReplicas > 0,
 	}
@@ -132,7 +133,7 @@ func ofControllerRevision(stored *appsv1.ControllerRevision, kind string) Revisi
 	}
 	_ = json.Unmarshal(stored.Data.Raw, &patch) // a template that cannot be read is empty, and is not compared
 	found := Revision{
-		Number: int(stored.Revision), Hash: stored.Labels[appsv1.ControllerRevisionHashLabelKey], Template: &patch.Spec.Template,
+		Name: stored.Name, Number: int(stored.Revision), Hash: stored.Labels[appsv1.ControllerRevisionHashLabelKey], Template: &patch.Spec.Template,
 		Stored: stored.Data.Raw, At: stored.CreationTimestamp.Time, Cause: stored.Annotations[causeAnnotation],
 	}
 	if kind == target.KindStatefulSet {

@@ -1,0 +1,17 @@
+# The rights to roll back, cordon, fence and suspend; see docs/fixes.md. Bind it beside unstick-viewer
+# or unstick-operator. A RoleBinding gives the workloads of one namespace, and no nodes.
+#
+# Whoever may patch a workload can run anything in its namespace, with any of its Secrets.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: unstick-fixer
+rules:
+  - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [get, patch]}
+  - {apiGroups: [apps], resources: [replicasets, controllerrevisions], verbs: [get, list]}
+  - {apiGroups: [batch], resources: [cronjobs], verbs: [get, patch]}
+  - {apiGroups: [batch], resources: [jobs], verbs: [list]}
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, patch]}
+  # A StatefulSet's rollback deletes its broken pods.
+  - {apiGroups: [""], resources: [pods], verbs: [get, list, delete]}
+  - {apiGroups: [""], resources: [events], verbs: [list, create]}

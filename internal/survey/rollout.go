@@ -1,0 +1,128 @@
+package survey
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/internal/evidence"
+	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/triage/revision"
+	"github.com/unstick-k8s/unstick/internal/workload"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+// rollout picks the wanted revision, or for zero the one that incidents name.
+func (s *Surveyor) rollout(ctx context.Context, object *action.Object, wanted int) (*action.Rollout, error) {
+	owner, err := controllerOf(object)
+	if err != nil {
+		return nil, err
+	}
+	pods, err := Pods(ctx, s.Source, object)
+	found := &action.Rollout{Progress: owner.Progress, Paused: owner.paused, Recreates: owner.recreates, Template: templateOf(object.Object), PodsKnown: s.known(err)}
+	findings := s.Stuck(ctx, pods)
+	found.Broken = slices.DeleteFunc(slices.Clone(pods), func(pod *model.Pod) bool {
+		return pod.Deleting() || (pod.Condition("Ready").True() && findings[pod.UID] == nil)
+	})
+
+	var all []revision.Revision
+	if all, found.Unseen = s.revisions(ctx, object, &owner, len(found.Broken)); len(all) < 2 {
+		return found, nil
+	}
+	found.Current = all[0].Number
+	for _, earlier := range all[1:] {
+		found.Earlier = append(found.Earlier, earlier.Number)
+	}
+	to := revision.Baseline(all)
+	if i := slices.Index(found.Earlier, wanted); wanted != 0 && i < 0 {
+		return found, nil
+	} else if wanted != 0 {
+		to = &all[i+1]
+	}
+	template, err := s.storedTemplate(ctx, object.GetNamespace(), to)
+	if found.Unseen = !s.known(err); found.Unseen {
+		return found, nil
+	}
+	found.To = &action.Revision{Number: to.Number, Template: template, Cause: to.Cause, Worked: to.Worked, Ready: to.Ready}
+	found.Changed = revision.Diff(to.Template, owner.template)
+	for _, field := range revision.Diff(owner.template, to.Template) {
+		found.To.Differences = append(found.To.Differences, narrate.Difference(field))
+	}
+	// A revision that is used again keeps its age.
+	found.Returned = all[0].At.Before(to.At) || all[0].Reused
+	found.Returned = found.Returned && !slices.ContainsFunc(found.Broken, func(pod *model.Pod) bool { return hashOf(pod) == all[0].Hash && findings[pod.UID] != nil })
+
+	for _, pod := range found.Broken {
+		if hashOf(pod) == to.Hash || owner.leavesAlone(pod) {
+			continue
+		}
+		found.Leaving = append(found.Leaving, pod)
+		waits := owner.OnDelete || (object.GetKind() == target.KindStatefulSet && !owner.recreates)
+		// On a lost node a deleted pod would only stay Terminating, or without a grace period run twice.
+		if finding := findings[pod.UID]; waits && (finding == nil || finding.Reason != model.NodeLost) {
+			found.Blocking = append(found.Blocking, pod)
+		}
+	}
+	return found, nil
+}
+
+// revisions has the present template first, even if its controller has yet to record it.
+func (s *Surveyor) revisions(ctx context.Context, object *action.Object, owner *controller, broken int) (all []revision.Revision, unseen bool) {
+	id := workload.ID{Namespace: object.GetNamespace(), Kind: object.GetKind(), Name: object.GetName()}
+	for _, result := range evidence.Resolve(ctx, s.Source, func(reader *evidence.Reader) { all, _ = revision.List(reader, id, broken) }) {
+		unseen = !s.known(result.Err) || unseen
+	}
+	// A ControllerRevision from an older server can lack today's defaults, so its number counts for more than its template.
+	if len(all) == 0 || (owner.Observed && id.Kind != target.KindDeployment) {
+		return all, unseen && len(all) == 0
+	}
+	present := revision.Revision{Number: all[0].Number + 1, Template: owner.template}
+	if i := slices.IndexFunc(all, func(each revision.Revision) bool { return len(revision.Diff(each.Template, owner.template)) == 0 }); i >= 0 {
+		present = all[i]
+		all = slices.Delete(all, i, i+1)
+	}
+	return slices.Insert(all, 0, present), false
+}
+
+// storedTemplate is the revision's own, so that a field which is newer than this program is not lost.
+func (s *Surveyor) storedTemplate(ctx context.Context, namespace string, of *revision.Revision) (map[string]any, error) {
+	var content map[string]any
+	if of.Stored == nil {
+		set, err := s.Object(ctx, target.Target{Kind: target.KindReplicaSet, Namespace: namespace, Name: of.Name})
+		if err != nil {
+			return nil, err
+		}
+		content = set.Object
+	} else {
+		_ = json.Unmarshal(of.Stored, &content) // what does not parse has no template
+	}
+	template := templateOf(content)
+	if template["spec"] == nil {
+		return nil, fmt.Errorf("revision %d holds no template", of.Number)
+	}
+	if of.Stored == nil {
+		unstructured.RemoveNestedField(template, "metadata", "labels", appsv1.DefaultDeploymentUniqueLabelKey)
+	}
+	return template, nil
+}
+
+func hashOf(pod *model.Pod) string {
+	if pod.Owner.Kind == target.KindReplicaSet {
+		return pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey]
+	}
+	return pod.Labels[appsv1.ControllerRevisionHashLabelKey]
+}
+
+// leavesAlone reports whether the pod is below a StatefulSet's partition, and would come back as it is.
+func (c *controller) leavesAlone(pod *model.Pod) bool {
+	ordinal, err := strconv.Atoi(pod.Name[strings.LastIndexByte(pod.Name, '-')+1:])
+	return c.Partition > 0 && err == nil && ordinal < c.firstOrdinal+c.Partition
+}

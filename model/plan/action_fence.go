@@ -1,0 +1,111 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+var fence = definition{
+	Spec: action.Spec{
+		Name: action.Fence, Kinds: nodesOnly, Rights: rights(patchRight(target.KindNode)),
+		Risk: action.Dangerous, Takers: action.PeopleOnly, Asks: action.NoInput,
+		Summary: "Free the pods and volumes of a node that is switched off",
+		Help:    "vouch that the node is off, to free its pods and volumes", Phrase: "fence its node",
+		Writes: "The taint `" + action.FenceTaint + "=" + action.FenceValue + ":NoExecute`",
+		Caveat: "It switches nothing off: if the machine still runs, two copies of a pod can write to one volume. Refused on a Ready node",
+	},
+	ending: leavesPod, needs: patchesTarget,
+	refusal: func(d *draft) *Refusal {
+		switch node := d.Survey.Node; {
+		case node.Ready.True():
+			return refuse("NodeReady", action.Cordon, "it is Ready, so it is not off")
+		case node.OutOfService:
+			return refuse("Already", "", "it is already fenced")
+		}
+		return nil
+	},
+	guards: func(d *draft) []Objection {
+		why := "%s is not known to be off: if it still runs, second copies of its pods start, and may write to the same volumes"
+		if d.Survey.Node.Ready.Status == "False" {
+			why = "the kubelet of %s still reports, so the machine seems to be on: second copies of its pods would start, and may write to the same volumes"
+		}
+		return []Objection{{model.Unfenced, fmt.Sprintf(why, d.Target.Name)}}
+	},
+	steps: func(d *draft) []Step {
+		taint := object{"key": action.FenceTaint, "value": action.FenceValue, "effect": "NoExecute", "timeAdded": d.Now.UTC().Format(time.RFC3339)}
+		return []Step{d.specStep("add the taint "+action.FenceTaint, "taints", append(slices.Clone(d.Survey.Node.AllTaints), taint))}
+	},
+	predict: func(d *draft) []Consequence {
+		node := d.Survey.Node
+		effects := aboutPods(node.Released, action.Released, "Kubernetes removes %s within about 20s, without waiting for the node: %s")
+		if !node.PodsKnown {
+			effects = []Consequence{predict(action.Released, "Kubernetes removes every pod there that does not tolerate the taint, and detaches its volumes")}
+		}
+		if claims := claimsOf(node.Released); len(claims) > 0 {
+			effects = append(effects, predict(action.Released, "it frees the volumes of %s: %s", model.Plural(len(claims), "claim"), firstFew(claims)))
+		}
+		return slices.Concat(effects,
+			aboutPods(podsWhere(node.Released, func(pod *model.Pod) bool { return pod.Owner.Kind == "" }), Lost, "nothing recreates %s with no owner: %s"),
+			aboutPods(podsWhere(node.Released, keptByFinalizer), Kept, "a finalizer will keep %s: %s"),
+			aboutPods(node.Later, action.Tolerated, "a toleration keeps %s for a while: %s"),
+			aboutPods(node.Tolerating, action.Tolerated, "a toleration keeps %s there for good: %s"),
+			[]Consequence{predict(action.Scheduling, "%s takes no pods until you unfence it, even once it is back", node.Name)})
+	},
+	verify: func(ctx context.Context, d *draft, observer action.Observer) (State, string) {
+		if state, why := verifyFence(ctx, observer, true); state != Done {
+			return state, why
+		}
+		released := d.Survey.Node.Released
+		if len(released) == 0 {
+			return Done, "it is fenced"
+		}
+		left := released
+		var problem error
+		observer.Until(ctx, func() bool {
+			if pods, err := observer.Pods(ctx); ctx.Err() == nil {
+				if problem = err; err == nil {
+					left = podsWhere(pods, oneOf(released))
+				}
+			}
+			return !slices.ContainsFunc(left, func(pod *model.Pod) bool { return !keptByFinalizer(pod) || pod.Grace > 0 || !pod.Deleting() })
+		})
+		switch {
+		case problem != nil:
+			return unseen(problem)
+		case len(left) > 0:
+			return Pending, "it is fenced, but still has " + podNames(left)
+		}
+		return Done, "it is fenced, and has released " + model.Plural(len(released), "pod")
+	},
+}
+
+func keptByFinalizer(pod *model.Pod) bool {
+	return slices.ContainsFunc(pod.Finalizers, func(name string) bool { return name != JobFinalizer })
+}
+
+func claimsOf(pods []*model.Pod) (claims []string) {
+	for _, pod := range pods {
+		for _, name := range pod.Claims {
+			claims = append(claims, pod.Namespace+"/"+name)
+		}
+	}
+	slices.Sort(claims)
+	return slices.Compact(claims)
+}
+
+func verifyFence(ctx context.Context, observer action.Observer, want bool) (State, string) {
+	read, err := observer.Object(ctx)
+	switch {
+	case err != nil:
+		return unseen(err)
+	case slices.ContainsFunc(action.Taints(read), action.IsFence) != want:
+		return Failed, "the write was accepted, but something has put its taints back"
+	}
+	return Done, "the taint is off"
+}

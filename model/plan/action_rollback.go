@@ -1,0 +1,176 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+var rollback = definition{
+	Spec: action.Spec{
+		Name: action.Rollback, Kinds: []string{target.KindDeployment, target.KindStatefulSet, target.KindDaemonSet},
+		Rights: rights(patchRight(target.KindDeployment), patchRight(target.KindStatefulSet), patchRight(target.KindDaemonSet), DeletePods),
+		Risk:   action.Destructive, Takers: action.PeopleOnly, Asks: action.OptionalRevision,
+		Summary: "Take a Deployment, StatefulSet or DaemonSet back to an earlier revision",
+		Help:    "go back to the last revision that worked", Phrase: "roll its workload back",
+		Writes: "The earlier revision's pod template; then a graceful delete of each broken pod that its controller would wait for",
+		Caveat: "Only the template goes back, not ConfigMaps, Secrets or data. Argo CD, Flux, Helm or an operator can undo it",
+	},
+	ending: leavesPod, needs: patchesTarget, refusal: rollbackRefusal,
+	guards: func(d *draft) []Objection {
+		critical := podsWhere(d.Survey.Rollout.Blocking, func(pod *model.Pod) bool { return pod.Critical })
+		return []Objection{objectIf(len(critical) > 0, model.SystemCritical, "it deletes a pod with a system-critical priority: "+podNames(critical))}
+	},
+	steps: rollbackSteps,
+	predict: func(d *draft) []Consequence {
+		return slices.Concat(d.chanceOfHelp(), d.rollingBack(), d.ifManaged())
+	},
+	verify: verifyRollback,
+}
+
+func rollbackRefusal(d *draft) *Refusal {
+	rollout, wanted := d.Survey.Rollout, d.Request.Revision
+	earlier := make([]string, len(rollout.Earlier))
+	for i, number := range rollout.Earlier {
+		earlier[i] = strconv.Itoa(number)
+	}
+	switch {
+	case d.Object.GetDeletionTimestamp() != nil:
+		return refuse("Deleting", "", "it is being deleted")
+	case rollout.Paused:
+		return refuse("Paused", "", "its rollout is paused, so nothing would change until someone runs kubectl rollout resume")
+	case rollout.Unseen:
+		return refuse("Unreadable", "", "its revisions cannot be read: %s", firstFew(d.Related.Unread))
+	case len(earlier) == 0:
+		return refuse("NoHistory", "", "it has no earlier revision on record")
+	case wanted != 0 && wanted == rollout.Current:
+		return refuse("Already", "", "it is already on revision %d", wanted)
+	case rollout.To == nil:
+		return refuse("NoHistory", "", "it has no revision %d; the earlier ones are %s", wanted, firstFew(earlier))
+	case wanted != 0:
+	case rollout.Well():
+		return refuse("NotStuck", "", "it is not stuck: revision %d is rolled out and ready. To go back anyway, pass --to-revision %d", rollout.Current, rollout.To.Number)
+	case rollout.Returned && !rollout.To.Worked:
+		return refuse("Already", "", "it has already been rolled back from revision %d. To return to that, pass --to-revision %[1]d", rollout.To.Number)
+	}
+	return nil
+}
+
+func rollbackSteps(d *draft) []Step {
+	rollout := d.Survey.Rollout
+	to, template := rollout.To, maps.Clone(rollout.To.Template)
+	template["$patch"] = "replace"
+	choice := "the one before, which is not known to have worked"
+	switch {
+	case d.Request.Revision != 0:
+		choice = "as asked"
+	case to.Worked:
+		choice = "the last that is known to have worked"
+	}
+	steps := []Step{d.specStep(fmt.Sprintf("go back from revision %d to revision %d, %s", rollout.Current, to.Number, choice), "template", template)}
+	if d.Target.Kind == target.KindDeployment {
+		// Its controller would copy the bad revision's change-cause to the good one.
+		var cause any
+		if to.Cause != "" {
+			cause = to.Cause
+		}
+		steps[0].Patch["metadata"] = object{"annotations": object{"kubernetes.io/change-cause": cause}}
+	}
+	for _, pod := range rollout.Blocking {
+		steps = append(steps, Step{
+			Write: WriteDelete, Pod: pod.Ref, Pinned: true, IfKept: true,
+			Summary: fmt.Sprintf("delete pod %s if it is still not Ready, as its %s would not replace it", pod.Name, d.Target.Kind),
+		})
+	}
+	return steps
+}
+
+// chanceOfHelp is empty where nothing speaks against the rollback.
+func (d *draft) chanceOfHelp() []Consequence {
+	rollout := d.Survey.Rollout
+	switch root := rollout.Elsewhere; {
+	case rollout.Well():
+		return []Consequence{predict(action.Unproven, "nothing is stuck: revision %d is rolled out and ready", rollout.Current)}
+	case root != nil && root.Certain && rollout.To.Ready == 0:
+		return []Consequence{predict(Futile, "this will not help, as the root is elsewhere: %s. Instead, %s", root.Summary, root.Fix)}
+	case root != nil:
+		return []Consequence{predict(action.Unproven, "this may not help, as the root seems to be elsewhere: %s. To fix that, %s", root.Summary, root.Fix)}
+	}
+	staying := podsWhere(rollout.Broken, func(pod *model.Pod) bool { return !slices.Contains(rollout.Leaving, pod) })
+	return aboutPods(staying, action.Unproven, "this may not help, as that revision also has %s in trouble: %s")
+}
+
+func (d *draft) rollingBack() []Consequence {
+	rollout, to := d.Survey.Rollout, d.Survey.Rollout.To
+	var effects []Consequence
+	say := func(effect Effect, format string, args ...any) {
+		effects = append(effects, predict(effect, format, args...))
+	}
+	if to.Ready > 0 {
+		say(action.Staying, "what still serves on revision %d stays: %s", to.Number, model.Plural(to.Ready, "pod"))
+	}
+	switch {
+	case rollout.OnDelete:
+		say(action.Unproven, "its update strategy is OnDelete, so any other pod keeps its revision until it is deleted")
+	case rollout.Recreates && rollout.Available > to.Ready:
+		say(action.Interrupted, "its strategy is Recreate, so every pod stops before those of revision %d start", to.Number)
+	case len(rollout.Leaving) > 0:
+		say(action.RolledBack, "it drops %s in trouble, and runs %d on the template of revision %d",
+			model.Plural(len(rollout.Leaving), "pod"), rollout.Desired-rollout.Partition, to.Number)
+	default:
+		say(action.RolledBack, "it rolls out the template of revision %d to %s", to.Number, model.Plural(rollout.Desired-rollout.Partition, "pod"))
+	}
+	if rollout.Partition > 0 {
+		say(action.Staying, "its partition leaves the first %s alone", model.Plural(rollout.Partition, "pod"))
+	}
+	if !rollout.PodsKnown && d.Target.Kind == target.KindStatefulSet {
+		say(action.Unproven, "its pods cannot be read, and it would wait for a broken one until that is deleted")
+	}
+	return effects
+}
+
+// verifyRollback waits until the pods that were in trouble have gone, and the workload is ready.
+func verifyRollback(ctx context.Context, d *draft, observer action.Observer) (State, string) {
+	rollout := d.Survey.Rollout
+	back := fmt.Sprintf("it is back on the template of revision %d", rollout.To.Number)
+	state, detail := Pending, back+", but its controller has not acted yet"
+	observer.Until(ctx, func() bool {
+		progress, template, err := observer.Progress(ctx)
+		var pods []*model.Pod
+		if err == nil && rollout.PodsKnown {
+			pods, err = observer.Pods(ctx)
+		}
+		leaving := oneOf(rollout.Leaving)
+		left := podsWhere(pods, leaving)
+		troubled := podsWhere(pods, func(pod *model.Pod) bool { return !leaving(pod) && !pod.Deleting() && observer.Trouble(pod) != "" })
+		ready := fmt.Sprintf("%d of %d ready", progress.Available, progress.Desired)
+		switch {
+		case ctx.Err() != nil:
+		case err != nil:
+			state, detail = unseen(err)
+		case reflect.DeepEqual(template, rollout.Template):
+			state, detail = Failed, fmt.Sprintf("something has put the template of revision %d back", rollout.Current)
+			return true
+		case !progress.Observed:
+		case len(troubled) > 0:
+			// A pod may crash once and then stay up, so this is final only if it was foreseen, or when the wait ends.
+			state, detail = Failed, fmt.Sprintf("%s, but %s is stuck too: %s", back, troubled[0].Name, observer.Trouble(troubled[0]))
+			return d.Has(Futile)
+		case len(left) > 0:
+			state, detail = Pending, fmt.Sprintf("%s, with %s, but still has %s", back, ready, podNames(left))
+		case !progress.Complete():
+			state, detail = Pending, fmt.Sprintf("%s, and still rolling out, with %s", back, ready)
+		default:
+			state, detail = Done, back+", with "+ready+" and none stuck"
+		}
+		return state == Done
+	})
+	return state, detail
+}

@@ -1,0 +1,38 @@
+package plan
+
+import (
+	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+var suspend = definition{
+	Spec: action.Spec{
+		Name: action.Suspend, Kinds: cronJobsOnly, Rights: rights(patchRight(target.KindCronJob)),
+		Risk: action.Reversible, Takers: action.PeopleOnly, Asks: action.NoInput,
+		Summary: "Stop a CronJob from making more Jobs",
+		Help:    "stop the CronJob from making more Jobs", Phrase: "suspend its CronJob",
+		Writes: "`spec.suspend: true`",
+		Caveat: "The Jobs that it has made stay",
+	},
+	ending: leavesPod, needs: patchesTarget, guards: noGuards,
+	refusal: func(d *draft) *Refusal {
+		if d.Survey.CronJob.Suspended {
+			return refuse("Already", "", "it is already suspended")
+		}
+		return nil
+	},
+	steps: func(d *draft) []Step { return []Step{d.specStep("set spec.suspend to true", "suspend", true)} },
+	predict: func(d *draft) []Consequence {
+		effects := []Consequence{predict(action.Scheduled, "it makes no more Jobs until you resume it")}
+		if cronJob := d.Survey.CronJob; cronJob.Active > 0 {
+			effects = append(effects, predict(action.Staying, "the Jobs already made stay: %d unfinished, %d stuck", cronJob.Active, len(cronJob.Stuck)))
+		}
+		return append(effects, d.ifManaged()...)
+	},
+	verify: verifyFlag("suspend", true, "it makes no more Jobs"),
+	followUp: func(d *draft) *action.FollowUp {
+		stuck := d.Survey.CronJob.Stuck
+		return d.followUpOn(stuck, model.FailJob, "fail its "+model.Plural(len(stuck), "stuck Job"))
+	},
+}

@@ -1,0 +1,44 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/internal/target"
+)
+
+var uncordon = definition{
+	Spec: action.Spec{
+		Name: action.Uncordon, Kinds: nodesOnly, Rights: rights(patchRight(target.KindNode)),
+		Risk: action.Reversible, Takers: action.PeopleOnly, Asks: action.NoInput,
+		Summary: "Let a cordoned node take pods again",
+		Help:    "let the node take pods again", Phrase: "uncordon its node",
+		Writes: "Removes `spec.unschedulable`",
+		Caveat: "Whoever cordoned it may still be at work on it",
+	},
+	ending: leavesPod, needs: patchesTarget, guards: noGuards,
+	refusal: func(d *draft) *Refusal {
+		if !d.Survey.Node.Cordoned {
+			return refuse("Already", "", "it is not cordoned")
+		}
+		return nil
+	},
+	steps: func(d *draft) []Step { return []Step{d.specStep("mark it schedulable", "unschedulable", nil)} },
+	predict: func(d *draft) []Consequence {
+		node := d.Survey.Node
+		return slices.Concat([]Consequence{reopened(node.Name, node.Lost(), node.OutOfService, "fenced")}, d.podsStay(),
+			aboutPods(node.Stuck, action.StillAtFault, "new pods may fare like the %s stuck there: %s"))
+	},
+	verify: verifyFlag("unschedulable", false, "it is no longer cordoned"),
+}
+
+// reopened says whether a node takes pods once one obstacle has gone. other is the state that may remain.
+func reopened(node string, lost, remains bool, other string) Consequence {
+	switch {
+	case remains:
+		return predict(action.Unproven, "%s still takes no new pods, as it is also %s", node, other)
+	case lost:
+		return predict(action.Unproven, "%s takes no new pods until it is Ready", node)
+	}
+	return predict(action.Scheduling, "new and Pending pods can go to %s again", node)
+}

@@ -1,0 +1,41 @@
+package plan
+
+import (
+	"context"
+	"slices"
+
+	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/internal/target"
+)
+
+var unfence = definition{
+	Spec: action.Spec{
+		Name: action.Unfence, Kinds: nodesOnly, Rights: rights(patchRight(target.KindNode)),
+		Risk: action.Reversible, Takers: action.PeopleOnly, Asks: action.NoInput,
+		Summary: "Take the out-of-service taint off a node that is back",
+		Help:    "take the out-of-service taint off the node", Phrase: "unfence its node",
+		Writes: "Removes that taint",
+		Caveat: "On a node that is still lost, pods that have yet to be released stay there",
+	},
+	ending: leavesPod, needs: patchesTarget, guards: noGuards,
+	refusal: func(d *draft) *Refusal {
+		if !d.Survey.Node.OutOfService {
+			return refuse("Already", "", "it is not fenced")
+		}
+		return nil
+	},
+	steps: func(d *draft) []Step {
+		return []Step{d.specStep("remove the taint "+action.FenceTaint, "taints", slices.DeleteFunc(slices.Clone(d.Survey.Node.AllTaints), action.IsFence))}
+	},
+	predict: func(d *draft) []Consequence {
+		node := d.Survey.Node
+		effects := []Consequence{reopened(node.Name, node.Lost(), node.Cordoned, "cordoned")}
+		if node.Lost() {
+			effects = append(effects, aboutPods(node.Released, action.StillAtFault, "the lost node keeps the %s that it has yet to release: %s")...)
+		}
+		return effects
+	},
+	verify: func(ctx context.Context, _ *draft, observer action.Observer) (State, string) {
+		return verifyFence(ctx, observer, false)
+	},
+}

@@ -1,0 +1,103 @@
+package plan
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/model"
+)
+
+// This file has what the actions on workloads and nodes share.
+
+var (
+	nodesOnly    = []string{target.KindNode}
+	cronJobsOnly = []string{target.KindCronJob}
+)
+
+func patchRight(kind string) Permission {
+	resource, _ := target.ResourceFor(kind) // a definition's kinds are tested to be known
+	return Permission("patch " + resource.Qualified())
+}
+
+func patchesTarget(d *draft) Permission { return patchRight(d.Target.Kind) }
+
+// specStep sets one field of the target's spec.
+func (d *draft) specStep(summary, field string, value any) Step {
+	return Step{Write: Write("patch " + strings.ToLower(d.Target.Kind)), Pinned: true, Summary: summary, Patch: object{"spec": object{field: value}}}
+}
+
+// verifyFlag allows for a webhook or a controller that puts a field of the spec back.
+func verifyFlag(field string, want bool, done string) func(context.Context, *draft, action.Observer) (State, string) {
+	return func(ctx context.Context, _ *draft, observer action.Observer) (State, string) {
+		read, err := observer.Object(ctx)
+		if err != nil {
+			return unseen(err)
+		}
+		if set, _, _ := unstructured.NestedBool(read.Object, "spec", field); set != want {
+			return Failed, "the write was accepted, but something has put spec." + field + " back"
+		}
+		return Done, done
+	}
+}
+
+// ifManaged warns of a tool or an operator that would undo the write.
+func (d *draft) ifManaged() []Consequence {
+	manager := d.Survey.Manager
+	if manager == nil {
+		return nil
+	}
+	return []Consequence{predict(action.Undone, "%s manages it, and can undo this %s", manager.Name, manager.Undoes)}
+}
+
+// followUpOn is nil without pods.
+func (d *draft) followUpOn(pods []*model.Pod, name model.Action, summary string) *action.FollowUp {
+	if len(pods) == 0 {
+		return nil
+	}
+	next := &action.FollowUp{Action: name, Summary: summary}
+	for _, pod := range pods {
+		next.Targets = append(next.Targets, target.Pod(d.Target.Context, pod.Ref))
+	}
+	return next
+}
+
+// aboutPods is a consequence for some pods, and nothing for none. format takes their count, and then the first few by name.
+func aboutPods(pods []*model.Pod, effect Effect, format string) []Consequence {
+	if len(pods) == 0 {
+		return nil
+	}
+	return []Consequence{predict(effect, format, model.Plural(len(pods), "pod"), podNames(pods))}
+}
+
+func podNames(pods []*model.Pod) string {
+	names := make([]string, len(pods))
+	for i, pod := range pods {
+		names[i] = pod.String()
+	}
+	return firstFew(names)
+}
+
+func firstFew(names []string) string {
+	const most = 3
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return strings.Join(names[:most], ", ") + " and " + model.Thousands(len(names)-most) + " more"
+}
+
+func podsWhere(pods []*model.Pod, holds func(*model.Pod) bool) []*model.Pod {
+	return slices.DeleteFunc(slices.Clone(pods), func(pod *model.Pod) bool { return !holds(pod) })
+}
+
+func oneOf(pods []*model.Pod) func(*model.Pod) bool {
+	uids := make(map[string]bool, len(pods))
+	for _, pod := range pods {
+		uids[pod.UID] = true
+	}
+	return func(pod *model.Pod) bool { return uids[pod.UID] }
+}

@@ -92,14 +92,14 @@ func (a *app) list(ctx context.Context, options *listOptions) error {
 	if err != nil {
 		// What could be seen despite a refusal is still of use, but never counts as an answer.
 		if current != nil && current.Status.State == board.Forbidden && len(current.Items) > 0 && !options.watch && !options.incidents {
-			_ = a.printBoard(opened, current, options) // the refusal is the error to report
+			_ = a.printBoard(ctx, opened, current, options) // the refusal is the error to report
 		}
 		return err
 	}
 	if options.watch {
 		return a.watch(ctx, opened, current, options)
 	}
-	if err := a.printBoard(opened, current, options); err != nil {
+	if err := a.printBoard(ctx, opened, current, options); err != nil {
 		return err
 	}
 	if options.exitCode && len(current.Items)+len(current.Uncreated)+len(current.Down) > 0 {
@@ -108,7 +108,7 @@ func (a *app) list(ctx context.Context, options *listOptions) error {
 	return nil
 }
 
-func (a *app) printBoard(opened *session.Session, current *board.Board, options *listOptions) error {
+func (a *app) printBoard(ctx context.Context, opened *session.Session, current *board.Board, options *listOptions) error {
 	now, output := opened.Now(), options.output.chosen
 	layout := report.Layout{Order: report.Order(options.sortBy.chosen), Wide: output == "wide", NoHeaders: options.noHeaders}
 	switch isDocument := output == "json" || output == "yaml"; {
@@ -119,12 +119,12 @@ func (a *app) printBoard(opened *session.Session, current *board.Board, options 
 	case output == "name":
 		return report.Names(a.out, current, layout.Order)
 	case output == "markdown":
-		return report.HandOver(a.out, current, historyForReport(opened, current, a.warn), now)
+		return report.HandOver(a.out, a.withStanding(ctx, opened, current), historyForReport(opened, current, a.warn), now)
+	case options.incidents && current.Triage != nil && len(current.Triage.Incidents) > 0:
+		return report.IncidentTable(a.out, current, now, layout)
 	case len(current.Items)+len(current.Uncreated) == 0:
 		_, err := fmt.Fprintln(a.errOut, model.Clean(nothingStuck(current)))
 		return err
-	case options.incidents:
-		return report.IncidentTable(a.out, current, now, layout)
 	}
 	return report.Table(a.out, current, now, layout)
 }
@@ -134,6 +134,16 @@ func (a *app) printDocument(output string, document any) error {
 		return report.YAML(a.out, document)
 	}
 	return report.JSON(a.out, document)
+}
+
+// withStanding reads what is left in place, which a short session's boards may not have yet.
+func (a *app) withStanding(ctx context.Context, opened *session.Session, current *board.Board) *board.Board {
+	whole := *current
+	var err error
+	if whole.Standing, err = opened.Standing(ctx); err != nil {
+		a.warn("the report lacks what is left in place: " + err.Error())
+	}
+	return &whole
 }
 
 // historyForReport is empty for a dump, whose actions were not this user's.

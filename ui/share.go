@@ -13,28 +13,23 @@ import (
 	"github.com/unstick-k8s/unstick/ui/internal/screen"
 )
 
-// copyText uses the terminal's clipboard, which also works over SSH but gives no confirmation.
-func copyText(text string) tea.Msg {
-	return screen.Sequence{tea.SetClipboard(model.Clean(text)), screen.Flash(canvas.Good, "Sent to the clipboard: "+model.Bound(text, 1000))}
-}
-
 // copyNames separates them with spaces, to be pasted after a kubectl command. A page copies its own subject's.
 func (a *app) copyNames(entry *view.Entry) tea.Msg {
 	list := a.conn.overview
 	if a.top() != nil || !list.ShowsMarks() {
-		return copyText(entry.Target.Name)
+		return screen.Copy(entry.Target.Name)
 	}
 	var names []string
 	for _, marked := range list.Selection(math.MaxInt) {
 		names = append(names, marked.Target.Name)
 	}
-	return copyText(strings.Join(names, " "))
+	return screen.Copy(strings.Join(names, " "))
 }
 
 func copyCommand(summary []model.Line) tea.Msg {
 	for _, line := range summary {
 		if line.Tone == model.Command {
-			return copyText(line.Text)
+			return screen.Copy(line.Text)
 		}
 	}
 	return screen.Flash(canvas.Caution, "There is no command to suggest here.")

@@ -51,6 +51,7 @@ func HandOver(out io.Writer, current *board.Board, history journal.History, now 
 		return entry.Context != status.Source || (len(status.Namespaces) > 0 && entry.About().Namespace != "" && !slices.Contains(status.Namespaces, entry.About().Namespace))
 	})
 	page.mayRun(actions, now)
+	page.standing(current)
 	page.incidents(current, now)
 	page.done(actions, now)
 	_, err := io.WriteString(out, page.String())
@@ -77,7 +78,7 @@ func (m *markdown) incidents(current *board.Board, now time.Time) {
 	}
 	for _, of := range append(ByHarm.incidents(current), nil) {
 		own, stuck := byIncident[of]
-		if !stuck {
+		if !stuck && (of == nil || len(of.Workloads) > 0) {
 			continue
 		}
 		m.root(of, now)
@@ -158,6 +159,25 @@ func (m *markdown) mayRun(actions []journal.Entry, now time.Time) {
 			titled = true
 		}
 		m.line("- %s on %s, %s at %s (%s)", code(entry.About().String()), code(entry.NodeName), prose(string(entry.Action)), stamp(entry.Time), prose(state(entry)))
+	}
+}
+
+func (m *markdown) standing(current *board.Board) {
+	if len(current.Standing) > 0 {
+		m.paragraph("## Left in place, to be undone\n")
+	}
+	for _, left := range current.Standing {
+		undo := "unstick " + string(left.Undo) + " --context=" + model.Quote(left.Target.Context) + " " + model.Quote(left.Target.String())
+		if current.Status.State == board.Demo {
+			undo = string(left.Undo)
+		}
+		m.line("- %s: %s by %s at %s. To undo: %s", code(left.Target.String()), left.State(), prose(left.Who), stamp(left.Since), code(undo))
+		if left.Note != "" {
+			m.line("  - Note: %s", prose(left.Note))
+		}
+		if left.Unverified != "" {
+			m.line("  - It could not be checked: %s", prose(left.Unverified))
+		}
 	}
 }
 

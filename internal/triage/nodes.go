@@ -119,6 +119,16 @@ func (s *scene) fencedNode(name string) incident.Root {
 	}
 }
 
+// addFencedNodes makes an incident of each fenced node that is back, also where no pod waits for it.
+func (s *scene) addFencedNodes(report *incident.Report) {
+	for _, node := range s.Board.StillFenced {
+		root := s.fencedNode(node.Name)
+		if id := idOf(root.Object); !slices.ContainsFunc(report.Incidents, func(each *incident.Incident) bool { return each.ID == id }) {
+			report.Incidents = append(report.Incidents, &incident.Incident{ID: id, Rank: len(report.Incidents) + 1, Root: root, Since: node.Ready.Since})
+		}
+	}
+}
+
 func (c *Case) nodeUnderPressure(name, resource string) incident.Root {
 	return incident.Root{
 		Code: incident.NodePressure, Certain: true, Object: c.clusterObject(target.KindNode, name), Headline: name + " short of " + resource,

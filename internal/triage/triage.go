@@ -42,6 +42,7 @@ func (t *Triager) Run(current *board.Board, reader *evidence.Reader, now time.Ti
 	t.last = concluded
 	run.blameSickNodes()
 	run.addIncidents(report)
+	run.addFencedNodes(report)
 	report.Warnings, report.Pending = reader.Warnings, reader.Pending
 	return report
 }

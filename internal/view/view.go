@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
@@ -22,8 +23,10 @@ type View struct {
 	Stuck, Uncreated, Causes int
 	// Down holds the workloads that have no ready replica.
 	Down []workload.State
-	// Incidents is worst first, and Spanning has those of them that span rows.
+	// Incidents is worst first, and Spanning has those of them that no single row stands for.
 	Incidents, Spanning []*Incident
+	// Standing holds the cordons, fences and suspensions that the user has left in place.
+	Standing []action.Standing
 	// Pods counts all pods in scope, and LostNodes the nodes that are not Ready.
 	Pods, LostNodes int
 }
@@ -51,11 +54,12 @@ func New(boards ...*board.Board) *View {
 		v.Uncreated += len(from.Uncreated)
 		v.Causes += len(causes) + len(from.Uncreated)
 		v.Down = append(v.Down, from.Down...)
+		v.Standing = append(v.Standing, from.Standing...)
 		v.Pods += from.Pods
 		v.LostNodes += from.LostNodes
 	}
-	v.Incidents = incidentsOf(v.Entries)
-	v.Spanning = slices.DeleteFunc(slices.Clone(v.Incidents), func(each *Incident) bool { return !each.SpansRows })
+	v.Incidents = append(incidentsOf(v.Entries), incidentsWithoutRows(boards)...)
+	v.Spanning = slices.DeleteFunc(slices.Clone(v.Incidents), func(each *Incident) bool { return !each.SpansRows && each.Lead != nil })
 	return v
 }
 

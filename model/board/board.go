@@ -27,6 +27,8 @@ type Board struct {
 	Triage *incident.Report `json:"-"`
 	// Standing holds the cordons, fences and suspensions that this user has made and that are still in force, oldest first.
 	Standing []action.Standing
+	// StillFenced holds the nodes that are Ready again and keep the out-of-service taint, by name.
+	StillFenced []*model.Node
 	// Pods counts all pods in scope, Nodes all nodes, and LostNodes those that are not Ready.
 	Pods, Nodes, LostNodes int
 

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -153,7 +154,10 @@ func (s *Store) Board(status Status) *Board {
 	for _, node := range s.nodes {
 		if node.Lost() {
 			board.LostNodes++
+		} else if node.OutOfService {
+			board.StillFenced = append(board.StillFenced, node.Node)
 		}
 	}
+	slices.SortFunc(board.StillFenced, func(a, b *model.Node) int { return cmp.Compare(a.Name, b.Name) })
 	return board
 }

@@ -180,7 +180,7 @@ func (s *Store) SetNode(node *model.Node) {
 		s.nodes[node.Name] = storedNode{old, s.listing}
 		return
 	}
-	s.nodes[node.Name] = storedNode{node, s.listing}
+	s.nodes[node.Name], s.changed = storedNode{node, s.listing}, true
 	if s.nodeCoverage != model.Unseen {
 		s.markDirty(func(pod *model.Pod) bool { return pod.Node == node.Name })
 	}
@@ -189,6 +189,7 @@ func (s *Store) SetNode(node *model.Node) {
 // DeleteNode forgets a node.
 func (s *Store) DeleteNode(name string) {
 	delete(s.nodes, name)
+	s.changed = true
 	s.markDirty(func(pod *model.Pod) bool { return pod.Node == name })
 }
 

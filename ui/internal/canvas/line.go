@@ -16,6 +16,7 @@ import (
 type Role uint8
 
 // The roles. Caret is the position in a text field, or the focused button.
+// Alarm and Relief fill a banner.
 const (
 	Plain Role = iota
 	Muted
@@ -28,6 +29,8 @@ const (
 	Border
 	Key
 	Caret
+	Alarm
+	Relief
 	roleCount
 )
 

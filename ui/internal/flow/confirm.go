@@ -141,7 +141,7 @@ func (c *confirmation) answer(env screen.Env) tea.Msg {
 	case typed == "" && !c.proceedFocused:
 		return screen.CloseThen(screen.Flash(canvas.Muted, "Cancelled: nothing was written."))
 	case c.terms.Runnable == 0:
-		return screen.CloseThen(begin(env, c.task.source, c.terms.Instead, c.task.entries))
+		return screen.CloseThen(c.task.begin(env, c.terms.Instead))
 	case whyOff(env) != "":
 		return nil
 	case len(c.terms.Words) > 0 && typed != c.terms.Words[c.answered]:

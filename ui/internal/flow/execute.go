@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -34,6 +35,8 @@ type Execution struct {
 	// work ends when the user stops it. The screen's own scope lasts, to take the results.
 	work     screen.Scope
 	finished bool
+	// followUp is the action that the result offers next, if any.
+	followUp *action.FollowUp
 
 	mutex    sync.Mutex
 	outcomes []plan.Outcome
@@ -69,16 +72,23 @@ func (e *Execution) finish() tea.Msg {
 	e.finished = true
 	outcomes, finished := e.reported(), FinishedMsg{map[target.Target]plan.Outcome{}}
 	for _, outcome := range outcomes {
-		finished.Outcomes[target.Pod(e.task.context(), outcome.Pod)] = outcome
+		finished.Outcomes[target.Pod(e.task.context(), outcome.Pod)], e.followUp = outcome, outcome.FollowUp
 	}
-	if len(outcomes) == 1 && outcomes[0].State == plan.Done {
+	if len(outcomes) == 1 && outcomes[0].State == plan.Done && e.followUp == nil {
 		return screen.Sequence{finished, screen.Close(), screen.Flash(canvas.Good, outcomeText(outcomes[0]))}
 	}
 	return finished
 }
 
 func outcomeText(outcome plan.Outcome) string {
-	return strings.TrimSuffix(fmt.Sprintf("%s: %s %s: %s", outcome.State, outcome.Action, outcome.Pod, outcome.Detail), ": ")
+	return strings.TrimSuffix(fmt.Sprintf("%s: %s %s: %s", outcome.State, outcome.Action, subjectOf(outcome), outcome.Detail), ": ")
+}
+
+func subjectOf(outcome plan.Outcome) string {
+	if outcome.Pod.Name != "" {
+		return outcome.Pod.String()
+	}
+	return outcome.Target.String()
 }
 
 func tally(outcomes []plan.Outcome) canvas.Line {
@@ -99,7 +109,7 @@ func outcomeLines(outcomes []plan.Outcome, width int) []canvas.Line {
 	var lines []canvas.Line
 	for _, outcome := range outcomes {
 		lead := canvas.Join(canvas.Space(1), canvas.RoleOfState(outcome.State).Text(string(outcome.State)).Fit(9))
-		lines = append(lines, canvas.Wrap(lead, canvas.Plain, strings.TrimSuffix(outcome.Pod.String()+": "+outcome.Detail, ": "), width-1)...)
+		lines = append(lines, canvas.Wrap(lead, canvas.Plain, strings.TrimSuffix(subjectOf(outcome)+": "+outcome.Detail, ": "), width-1)...)
 	}
 	return lines
 }
@@ -118,7 +128,11 @@ func (e *Execution) layoutResults(width int) []canvas.Line {
 	slices.SortStableFunc(sorted, func(a, b plan.Outcome) int {
 		return slices.Index(worstFirst, a.State) - slices.Index(worstFirst, b.State)
 	})
-	return append([]canvas.Line{canvas.Join(canvas.Title.Text(" Result: "), tally(sorted))}, outcomeLines(sorted, width)...)
+	lines := append([]canvas.Line{canvas.Join(canvas.Title.Text(" Result: "), tally(sorted))}, outcomeLines(sorted, width)...)
+	if e.followUp != nil {
+		lines = append(append(lines, nil), canvas.Wrap(canvas.Title.Text(" Next: "), canvas.Plain, e.followUp.Summary+". Press enter to review that.", width-1)...)
+	}
+	return lines
 }
 
 func (e *Execution) drawProgress(width int) []canvas.Line {
@@ -139,11 +153,17 @@ func (e *Execution) drawProgress(width int) []canvas.Line {
 }
 
 // Bindings implements screen.Screen.
-func (e *Execution) Bindings(screen.Env) []keys.Binding {
+func (e *Execution) Bindings(env screen.Env) []keys.Binding {
 	if !e.finished {
 		return []keys.Binding{keys.Bind("esc q", "stop", "", keys.Do(e.work.End))}
 	}
-	return append(keys.Movement(&e.viewport, e.viewport.PageSize), keys.Bind("enter esc q", "close", "", screen.Close))
+	bindings := keys.Movement(&e.viewport, e.viewport.PageSize)
+	if next := e.followUp; next != nil {
+		return append(bindings, keys.Bind("enter", "review "+string(next.Action), "", func() tea.Msg {
+			return screen.CloseThen(task{source: e.task.source, targets: next.Targets}.begin(env, next.Action))
+		}), keys.Bind("esc q", "close", "", screen.Close))
+	}
+	return append(bindings, keys.Bind("enter esc q", "close", "", screen.Close))
 }
 
 // UnseenResults tells how the action ended, for a user who quit before it did; else it is empty.

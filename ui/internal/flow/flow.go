@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
@@ -24,7 +25,7 @@ var actions = plan.Actions()
 // Source plans and runs actions.
 type Source interface {
 	Limits(ctx context.Context, namespace string) (blocked *plan.Refusal, denied []plan.Permission)
-	Prepare(ctx context.Context, pods []model.Ref, request plan.Request, progress func(done int)) []plan.Plan
+	PrepareTargets(ctx context.Context, targets []target.Target, request plan.Request, progress func(done int)) []plan.Plan
 	Execute(ctx context.Context, plans []plan.Plan, report func(plan.Outcome))
 }
 
@@ -57,8 +58,8 @@ func (m *Model) Bindings(env screen.Env, selector Selector) []keys.Binding {
 	if len(sample) > 0 && whyOff(env) == "" {
 		fitting = plan.Fitting(sample[0].Item.Finding)
 	}
-	bindings := []keys.Binding{keys.Bind(".", canvas.TextIf(fitting != "", "actions"), "every action for the row or the marks, the fitting one first", func() tea.Msg {
-		return openMenu(m.source, selector.Selection(math.MaxInt))
+	bindings := []keys.Binding{keys.Bind(".", menuHint(env, selector), "the incident's fix, and every other action for the row or the marks", func() tea.Msg {
+		return openMenu(env, m.source, selector.Selection(math.MaxInt))
 	})}
 	for _, spec := range actions {
 		if spec.Key == "" {
@@ -66,7 +67,8 @@ func (m *Model) Bindings(env screen.Env, selector Selector) []keys.Binding {
 		}
 		name := spec.Name
 		bound := keys.Bind(spec.Key, "", string(name)+": "+spec.Help, func() tea.Msg { return begin(env, m.source, name, selector.Selection(math.MaxInt)) })
-		if fitting != "" && (name == fitting || spec.Hinted) && m.allows(env, name, sample) {
+		// A pod's action is seldom the cure where the root has a fix of its own.
+		if fitting != "" && (name == fitting || spec.Hinted) && (!hasFix(sample[0].Incident()) || !spec.Destructive()) && m.allows(env, name, sample) {
 			bound.Hint = string(name)
 		}
 		if name == fitting {
@@ -75,7 +77,19 @@ func (m *Model) Bindings(env screen.Env, selector Selector) []keys.Binding {
 			bindings = append(bindings, bound)
 		}
 	}
-	return bindings
+	return append(bindings, keys.Bind("u", "", "undo a cordon, a fence or a suspension that you have left in place", func() tea.Msg { return openUndoMenu(env, m.source) }))
+}
+
+func menuHint(env screen.Env, selector Selector) string {
+	switch first := selector.Selection(1); {
+	case whyOff(env) != "":
+		return ""
+	case len(first) == 0:
+		return canvas.TextIf(len(env.View.Incidents) > 0, "fix")
+	case hasFix(first[0].Incident()):
+		return "fix"
+	}
+	return "actions"
 }
 
 // pods leaves out the workloads that cannot create theirs, as no pod action applies to them.

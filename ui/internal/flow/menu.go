@@ -6,7 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -16,98 +16,122 @@ import (
 	"github.com/unstick-k8s/unstick/ui/internal/widget"
 )
 
-// menu lists every action that takes such targets, the fitting one first. Those that cannot be taken keep their places, and say why.
+// menu lists what can be done. What cannot be done just now keeps its place, and says why.
 type menu struct {
-	source  Source
-	entries []*view.Entry
-	actions []action.Spec
-	list    widget.List
-	// refusals holds the reasons, once the user's rights are known.
-	refusals map[model.Action]string
+	source Source
+	title  string
+	offers []offer
+	list   widget.List
+	// refusals holds the reasons by offer, once the user's rights are known.
+	refusals map[int]string
 }
 
-func openMenu(source Source, entries []*view.Entry) tea.Msg {
-	if entries = pods(entries); len(entries) == 0 {
+func openMenu(env screen.Env, source Source, entries []*view.Entry) tea.Msg {
+	offers, title := offersFor(env, entries), "Actions"
+	if len(offers) == 0 {
 		return NothingSelectedMsg{}
 	}
-	m := &menu{source: source, entries: entries}
-	fitting := plan.Fitting(entries[0].Item.Finding)
-	for _, spec := range actions {
-		if spec.Name == fitting {
-			m.actions = slices.Insert(m.actions, 0, spec)
-		} else if slices.ContainsFunc(entries, func(entry *view.Entry) bool { return spec.Takes(entry.Target.Kind) }) {
-			m.actions = append(m.actions, spec)
-		}
+	if len(entries) > 0 {
+		title += " for " + nameOrCount(targetsOf(entries))
 	}
-	m.list.Count = len(m.actions)
-	return screen.Open(m)
+	return screen.Open(&menu{source: source, title: title, offers: offers, list: widget.List{Count: len(offers)}})
+}
+
+func openUndoMenu(env screen.Env, source Source) tea.Msg {
+	offers := undoOffers(env.View, env.Now)
+	if len(offers) == 0 {
+		return screen.Flash(canvas.Muted, "You have left no cordon, fence or suspension in place.")
+	}
+	return screen.Open(&menu{source: source, title: "Undo", offers: offers, list: widget.List{Count: len(offers)}})
 }
 
 func (m *menu) Init(env screen.Env, scope screen.Scope) tea.Msg {
-	return screen.Fetch(scope, func(ctx context.Context) (map[model.Action]string, error) {
+	return screen.Fetch(scope, func(ctx context.Context) (map[int]string, error) {
 		return m.findRefusals(ctx, env), nil
-	}, func(_ screen.Env, refusals map[model.Action]string, _ error) tea.Msg {
+	}, func(_ screen.Env, refusals map[int]string, _ error) tea.Msg {
 		m.refusals = refusals
 		return nil
 	})
 }
 
-// findRefusals gives the first entry's reason for each action that every entry refuses.
-func (m *menu) findRefusals(ctx context.Context, env screen.Env) map[model.Action]string {
-	byNamespace, off := map[string]limits{}, whyOff(env)
+// findRefusals gives the first pod's reason for each action that every pod refuses. A fix is judged by its plan.
+func (m *menu) findRefusals(ctx context.Context, env screen.Env) map[int]string {
+	byNamespace := map[string]limits{}
 	refusalOf := func(name model.Action, entry *view.Entry) *plan.Refusal {
 		within, known := byNamespace[entry.Target.Namespace]
 		if !known {
-			if within.blocked = (&plan.Refusal{Why: off}); off == "" {
-				within.blocked, within.denied = m.source.Limits(ctx, entry.Target.Namespace)
-			}
+			within.blocked, within.denied = m.source.Limits(ctx, entry.Target.Namespace)
 			byNamespace[entry.Target.Namespace] = within
 		}
 		return refusal(name, entry, within, env.Now)
 	}
-	reasons := map[model.Action]string{}
-	for _, spec := range m.actions {
-		if !slices.ContainsFunc(m.entries, func(entry *view.Entry) bool { return refusalOf(spec.Name, entry) == nil }) {
-			reasons[spec.Name] = refusalOf(spec.Name, m.entries[0]).Why
+	reasons := map[int]string{}
+	for i, each := range m.offers {
+		switch name := each.spec.Name; {
+		case each.command != "":
+		case whyOff(env) != "":
+			reasons[i] = whyOff(env)
+		case len(each.entries) > 0 && !slices.ContainsFunc(each.entries, func(entry *view.Entry) bool { return refusalOf(name, entry) == nil }):
+			reasons[i] = refusalOf(name, each.entries[0]).Why
 		}
 	}
 	return reasons
 }
 
 func (m *menu) Draw(_ screen.Env, width, height int) []canvas.Line {
-	lines := []canvas.Line{canvas.Rule(canvas.Title.Text("Actions for "+nameOrCount(m.entries)), nil, width)}
-	lines = append(lines, m.list.Draw(width, height-3, func(i int) canvas.Line {
-		spec := m.actions[i]
-		role, text := canvas.Plain, spec.Help
-		if why, refused := m.refusals[spec.Name]; refused {
+	lines := []canvas.Line{canvas.Rule(canvas.Title.Text(m.title), nil, width)}
+	lines = append(lines, m.list.Draw(width, height-4, func(i int) canvas.Line {
+		each := m.offers[i]
+		role, text := canvas.Plain, each.help
+		if why, refused := m.refusals[i]; refused {
 			role, text = canvas.Muted, "no: "+why
-		} else if i == 0 {
-			role, text = canvas.Good, "fits: "+text
+		} else if each.lead != "" {
+			role, text = canvas.Good, each.lead+": "+text
 		}
-		return canvas.Join(canvas.Key.Text(spec.Key).Fit(7), role.Text(string(spec.Name)).Fit(17), role.Text(text)).Cut(width - 3)
+		return canvas.Join(canvas.Key.Text(each.spec.Key).Fit(7), role.Text(each.label()).Fit(17), role.Text(text)).Cut(width - 3)
 	})...)
-	var why []canvas.Line
-	if reason, refused := m.refusals[m.actions[m.list.Cursor].Name]; refused {
-		why = canvas.Wrap(canvas.Space(2), canvas.Caution, "Unavailable: "+reason, width-1)
+	return append(lines, canvas.Fill(m.remark(width), min(3, height-len(lines)))...)
+}
+
+// remark spells out what the cursor's line may have cut.
+func (m *menu) remark(width int) []canvas.Line {
+	reason, refused := m.refusals[m.list.Cursor]
+	switch chosen := m.offers[m.list.Cursor]; {
+	case refused:
+		return canvas.Wrap(canvas.Space(2), canvas.Caution, "Unavailable: "+reason, width-1)
+	case chosen.command != "":
+		return canvas.Wrap(canvas.Space(2), canvas.Accent, chosen.command, width-1)
+	case len(chosen.lead)+len(chosen.help)+29 > width:
+		return canvas.Wrap(canvas.Space(2), canvas.Muted, chosen.help, width-1)
 	}
-	return append(lines, canvas.Fill(why, min(3, height-len(lines)))...)
+	return nil
 }
 
 func (m *menu) Bindings(env screen.Env) []keys.Binding {
 	bindings := keys.Movement(&m.list, func() int { return m.list.Count })
-	for i, spec := range m.actions {
-		bindings = append(bindings, keys.Bind(spec.Key, "", "", func() tea.Msg {
+	for i, each := range m.offers {
+		bindings = append(bindings, keys.Bind(each.spec.Key, "", "", func() tea.Msg {
 			m.list.Cursor = i
 			return m.choose(env)
 		}))
 	}
-	return append(bindings, keys.Bind("enter", "review", "", func() tea.Msg { return m.choose(env) }), keys.Bind("esc q .", "cancel", "", screen.Close))
+	verb := "review"
+	if m.offers[m.list.Cursor].command != "" {
+		verb = "copy"
+	}
+	return append(bindings, keys.Bind("enter", verb, "", func() tea.Msg { return m.choose(env) }), keys.Bind("esc q .", "cancel", "", screen.Close))
 }
 
 func (m *menu) choose(env screen.Env) tea.Msg {
-	name := m.actions[m.list.Cursor].Name
-	if _, refused := m.refusals[name]; refused {
+	_, refused := m.refusals[m.list.Cursor]
+	switch chosen := m.offers[m.list.Cursor]; {
+	case refused:
 		return nil
+	case chosen.command != "":
+		return screen.CloseThen(screen.Copy(chosen.command))
+	case len(chosen.entries) > 0:
+		return screen.CloseThen(begin(env, m.source, chosen.spec.Name, chosen.entries))
+	default:
+		return screen.CloseThen(task{source: m.source, targets: []target.Target{chosen.object}}.begin(env, chosen.spec.Name))
 	}
-	return screen.CloseThen(begin(env, m.source, name, m.entries))
 }

@@ -11,6 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -20,14 +21,16 @@ import (
 	"github.com/unstick-k8s/unstick/ui/internal/screen"
 )
 
-// task is a request for a set of entries, which is fixed when the user asks.
+// task is a request for a set of targets, which is fixed when the user asks.
 type task struct {
 	source  Source
+	targets []target.Target
+	// entries are the targets' rows, if they were chosen from the list.
 	entries []*view.Entry
 	request plan.Request
 }
 
-func (t task) title() string { return string(t.request.Action) + " " + nameOrCount(t.entries) }
+func (t task) title() string { return string(t.request.Action) + " " + nameOrCount(t.targets) }
 
 func (t task) spec() action.Spec {
 	spec, _ := action.Find(actions, t.request.Action)
@@ -35,24 +38,38 @@ func (t task) spec() action.Spec {
 }
 
 // context is the cluster that the task acts on.
-func (t task) context() string { return t.entries[0].Target.Context }
+func (t task) context() string { return t.targets[0].Context }
 
-func nameOrCount(entries []*view.Entry) string {
-	if len(entries) == 1 {
-		return entries[0].Target.String()
+func targetsOf(entries []*view.Entry) []target.Target {
+	targets := make([]target.Target, len(entries))
+	for i, entry := range entries {
+		targets[i] = entry.Target
 	}
-	return model.Plural(len(entries), "pod")
+	return targets
+}
+
+func nameOrCount(targets []target.Target) string {
+	if len(targets) == 1 {
+		return targets[0].String()
+	}
+	return model.Plural(len(targets), "pod")
+}
+
+// begin starts a pod's action on those of the entries that are pods.
+func begin(env screen.Env, source Source, name model.Action, entries []*view.Entry) tea.Msg {
+	entries = pods(entries)
+	return task{source: source, targets: targetsOf(entries), entries: entries}.begin(env, name)
 }
 
 // begin asks for whatever the action needs, and then for a confirmation.
-func begin(env screen.Env, source Source, name model.Action, entries []*view.Entry) tea.Msg {
+func (t task) begin(env screen.Env, name model.Action) tea.Msg {
 	if why := whyOff(env); why != "" {
 		return screen.Flash(canvas.Caution, "Actions are off: "+why+".")
 	}
-	if entries = pods(entries); len(entries) == 0 {
+	if len(t.targets) == 0 {
 		return NothingSelectedMsg{}
 	}
-	t := task{source, entries, plan.Request{Action: name}}
+	t.request = plan.Request{Action: name}
 	switch t.spec().Asks {
 	case action.Note:
 		return t.askNote("Note (leave it empty to write the diagnosis):", task.prepare)
@@ -101,21 +118,17 @@ func (t task) askFinalizer() tea.Msg {
 	return screen.Open(picker.New(picker.Options{Title: "Which finalizer? " + t.title(), Names: names, Pick: pick}))
 }
 
-// prepare reads the pods again and plans. Keys typed meanwhile are thrown away.
+// prepare reads the targets again and plans. Keys typed meanwhile are thrown away.
 func (t task) prepare() tea.Msg {
 	var read atomic.Int64
-	pods := make([]model.Ref, len(t.entries))
-	for i, entry := range t.entries {
-		pods[i] = entry.Target.Ref()
-	}
 	return screen.Open(&dialog.Waiting{
 		Title: t.title(),
 		Status: func() string {
-			return fmt.Sprintf("Reading again before anything is written: %d of %d", read.Load(), len(t.entries))
+			return fmt.Sprintf("Reading again before anything is written: %d of %d", read.Load(), len(t.targets))
 		},
 		Start: func(scope screen.Scope) tea.Msg {
 			return screen.Sequence{screen.KeepRedrawing(scope), screen.Fetch(scope, func(ctx context.Context) ([]plan.Plan, error) {
-				return t.source.Prepare(ctx, pods, t.request, func(done int) { read.Store(int64(done)) }), nil
+				return t.source.PrepareTargets(ctx, t.targets, t.request, func(done int) { read.Store(int64(done)) }), nil
 			}, func(_ screen.Env, plans []plan.Plan, _ error) tea.Msg {
 				return screen.CloseThen(screen.Open(newConfirmation(t, plans)))
 			})}

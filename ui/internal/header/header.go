@@ -3,6 +3,7 @@ package header
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,15 +15,24 @@ import (
 )
 
 // Model is the header. The zero value is ready to use.
-type Model struct{ trend trend }
+type Model struct {
+	trend trend
+	news  view.News
+}
 
-// Record adds the present count to the trend.
-func (m *Model) Record(env screen.Env) { m.trend.record(env.View, env.Now) }
+// Record takes the present view into the trend and the news, and reports whether a workload has gone down.
+func (m *Model) Record(env screen.Env) (wentDown bool) {
+	m.trend.record(env.View, env.Now)
+	return m.news.Observe(env.View, env.Now)
+}
 
-// Draw returns two lines, and beneath them whatever is wrong with the view.
+// Draw returns two lines, and beneath them whatever is wrong with the view, left in place, or news.
 func (m *Model) Draw(env screen.Env, width int) []canvas.Line {
 	width -= 2
 	lines := append([]canvas.Line{scopeLine(env, width), m.countLine(env, width)}, warningLines(env, width)...)
+	if env.Height >= 16 {
+		lines = slices.Concat(lines, standingLine(env, width), m.newsLines(env, width))
+	}
 	for i, line := range lines {
 		lines[i] = canvas.Join(canvas.Space(1), line)
 	}
@@ -94,7 +104,7 @@ func (m *Model) countLine(env screen.Env, width int) canvas.Line {
 		return canvas.Muted.Text("no count yet")
 	}
 	role := canvas.Title
-	if stuck+current.Uncreated+len(current.Down)+len(status.Unseen)+len(status.MissingNamespaces) == 0 && status.Current() {
+	if stuck+current.Uncreated+len(current.Down)+len(current.Incidents)+len(status.Unseen)+len(status.MissingNamespaces) == 0 && status.Current() {
 		role = canvas.Good
 	}
 	parts := []canvas.Line{canvas.Join(role.Text(model.Thousands(stuck)+" stuck"), canvas.Plain.Text(" of "+model.Plural(current.Pods, "pod")))}

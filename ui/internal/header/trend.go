@@ -42,7 +42,7 @@ func (t *trend) record(current *view.View, now time.Time) {
 
 // draw is a sparkline from zero to the peak, with a gap wherever there is no data.
 func (t *trend) draw(width int) canvas.Line {
-	const captionWidth = len("60m  peak 10,000")
+	const captionWidth = len("stuck, last 60m  peak 10,000")
 	peaks := t.peaks[len(t.peaks)-min(len(t.peaks), max(width-captionWidth, 0)):]
 	if len(peaks) == 0 || slices.Max(peaks) == noData {
 		return nil
@@ -55,6 +55,6 @@ func (t *trend) draw(width int) canvas.Line {
 		}
 	}
 	return canvas.Join(
-		canvas.Muted.Text(fmt.Sprintf("%dm ", len(peaks))), canvas.Accent.Text(string(bars)), canvas.Muted.Text(" peak "+model.Thousands(highest)),
+		canvas.Muted.Text(fmt.Sprintf("stuck, last %dm ", len(peaks))), canvas.Accent.Text(string(bars)), canvas.Muted.Text(" peak "+model.Thousands(highest)),
 	)
 }

@@ -34,6 +34,8 @@ func whyEmpty(current *view.View) (role canvas.Role, title, detail string) {
 		return canvas.Danger, "Disconnected", "Pods may be stuck unseen. Retrying."
 	case len(current.Down) > 0:
 		return canvas.Danger, model.Plural(len(current.Down), "workload") + " down", "No pod is stuck, but there is no ready replica of " + view.Names(current.Down) + "."
+	case len(current.Incidents) > 0:
+		return canvas.Caution, "No stuck pods", current.Incidents[0].Summary + "."
 	case len(status.MissingNamespaces) > 0:
 		return canvas.Caution, "No such namespace", "The cluster has no namespace " + strings.Join(status.MissingNamespaces, " or ") + ". Choose another with n."
 	case slices.Contains(status.Unseen, "workloads") && status.Filter == "":

@@ -23,6 +23,8 @@ type Env struct {
 	Now time.Time
 	// Width and Height are the terminal's.
 	Width, Height int
+	// Wall says that the dashboard is read-only and that nobody is typing, so it is only being watched.
+	Wall bool
 }
 
 // Roomy reports whether there are lines to spare for spacing.

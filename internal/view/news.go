@@ -1,0 +1,125 @@
+package view
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/unstick-k8s/unstick/internal/workload"
+	"github.com/unstick-k8s/unstick/model/board"
+)
+
+const (
+	// NewsLife is how long an incident's beginning or end is shown.
+	NewsLife = time.Minute
+	// settleTime is how long an incident must stay away, as a replacement pod takes a moment to fail.
+	settleTime = 10 * time.Second
+)
+
+// Notice is an incident's beginning or end.
+type Notice struct {
+	*Incident
+	At    time.Time
+	Ended bool
+}
+
+// News compares each view with the one before. The zero value is ready for use.
+type News struct {
+	last *View
+	// known is nil until a view has been whole and triaged, as what is there from the start is no news.
+	known   map[string]*Incident
+	down    map[workload.ID]bool
+	notices []Notice
+}
+
+// Observe takes the next view, and reports whether a workload has gone down. Nothing ends while the view is not current.
+func (n *News) Observe(next *View, now time.Time) (wentDown bool) {
+	if next == n.last || !next.Status().Current() {
+		return false
+	}
+	n.last = next
+	down := make(map[workload.ID]bool, len(next.Down))
+	for _, state := range next.Down {
+		down[state.ID], wentDown = true, wentDown || (n.down != nil && !n.down[state.ID])
+	}
+	n.down = down
+	if n.known != nil || !slices.ContainsFunc(next.Boards, func(each *board.Board) bool { return each.Triage == nil || each.Triage.Pending > 0 }) {
+		n.compareIncidents(next, now)
+	}
+	return wentDown
+}
+
+// compareIncidents goes by workloads too: an incident that turns out to be part of another has neither ended nor begun.
+func (n *News) compareIncidents(next *View, now time.Time) {
+	current := make(map[string]*Incident, len(next.Incidents))
+	for _, each := range next.Incidents {
+		current[each.Key] = each
+	}
+	troubled := sync.OnceValue(func() map[workload.ID]bool {
+		ids := maps.Clone(n.down)
+		for _, entry := range next.Entries {
+			ids[entry.Workload] = ids[entry.Workload] || entry.Stuck()
+		}
+		return ids
+	})
+	hadTrouble := sync.OnceValue(func() map[workload.ID]bool { return workloadsOf(n.known) })
+	n.notices = slices.DeleteFunc(n.notices, func(old Notice) bool {
+		return now.Sub(old.At) > settleTime+NewsLife || (old.Ended && (current[old.Key] != nil || old.involves(troubled())))
+	})
+	for _, each := range next.Incidents {
+		if n.known != nil && n.known[each.Key] == nil && !each.involves(hadTrouble()) {
+			n.notices = append(n.notices, Notice{each, now, false})
+		}
+	}
+	currentWorkloads := sync.OnceValue(func() map[workload.ID]bool { return workloadsOf(current) })
+	for _, key := range slices.Sorted(maps.Keys(n.known)) {
+		switch old := n.known[key]; {
+		case current[key] != nil:
+		case !old.involves(troubled()):
+			n.notices = append(n.notices, Notice{old, now, true})
+		case !old.involves(currentWorkloads()):
+			current[key] = old // its workload is still down, or its new pods are yet to be triaged
+		}
+	}
+	for i, each := range n.notices {
+		n.notices[i].Incident = cmp.Or(current[each.Key], each.Incident)
+	}
+	n.known = current
+}
+
+func workloadsOf(incidents map[string]*Incident) map[workload.ID]bool {
+	ids := map[workload.ID]bool{}
+	for _, each := range incidents {
+		for _, state := range each.Workloads {
+			ids[state.ID] = true
+		}
+	}
+	return ids
+}
+
+func (i *Incident) involves(ids map[workload.ID]bool) bool {
+	return slices.ContainsFunc(i.Workloads, func(state workload.State) bool { return ids[state.ID] })
+}
+
+// Ended lists the incidents that have just ended, the latest first.
+func (n *News) Ended(now time.Time) []Notice {
+	return n.latest(func(each Notice) bool {
+		return each.Ended && now.Sub(each.At) >= settleTime && now.Sub(each.At) < settleTime+NewsLife
+	})
+}
+
+// Begun lists those that have just begun, likewise.
+func (n *News) Begun(now time.Time) []Notice {
+	return n.latest(func(each Notice) bool { return !each.Ended && now.Sub(each.At) < NewsLife && n.known[each.Key] != nil })
+}
+
+func (n *News) latest(wanted func(Notice) bool) (found []Notice) {
+	for _, each := range slices.Backward(n.notices) {
+		if wanted(each) {
+			found = append(found, each)
+		}
+	}
+	return found
+}

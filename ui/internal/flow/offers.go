@@ -1,0 +1,166 @@
+package flow
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/view"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/plan"
+	"github.com/unstick-k8s/unstick/ui/internal/canvas"
+	"github.com/unstick-k8s/unstick/ui/internal/screen"
+)
+
+// mostChecked is how many pods are looked at to leave out an action that can never apply.
+const mostChecked = 500
+
+// offer is one line of the menu: an action with its targets, or a command to copy.
+type offer struct {
+	spec action.Spec
+	// entries are the pods of a pod's action, and object the target of a fix.
+	entries []*view.Entry
+	object  target.Target
+	command string
+	// help says what it does, and lead why it comes first.
+	help, lead string
+}
+
+func (o offer) label() string {
+	if o.command != "" {
+		return "copy command"
+	}
+	return string(o.spec.Name)
+}
+
+func hasFix(of *incident.Incident) bool {
+	return of != nil && of.Code != incident.Unknown && (of.Fix.Action != "" || of.Fix.Command != "")
+}
+
+// offersFor lists the incident's own fix, then the pods' actions, then the fixes of their workload and their node.
+func offersFor(env screen.Env, entries []*view.Entry) (offers []offer) {
+	if whole := common(entries, (*view.Entry).Incident); hasFix(whole) {
+		offers = fixOffers(env.View, whole)
+	}
+	for _, each := range env.View.Spanning {
+		if each.Lead == nil && len(entries) == 0 {
+			offers = append(offers, fixOffers(env.View, each.Incident)...)
+		}
+	}
+	for _, next := range slices.Concat(podOffers(pods(entries), len(offers) == 0, env.Now), workloadOffers(env.View, entries), nodeOffers(pods(entries))) {
+		same := slices.IndexFunc(offers, func(earlier offer) bool {
+			return earlier.spec.Name == next.spec.Name && earlier.object == next.object && len(earlier.entries) == len(next.entries)
+		})
+		if same < 0 {
+			offers = append(offers, next)
+		} else {
+			offers[same].spec.Key = next.spec.Key
+		}
+	}
+	return offers
+}
+
+// common is the value that all entries share, or else the zero value.
+func common[T comparable](entries []*view.Entry, of func(*view.Entry) T) (shared T) {
+	if len(entries) == 0 || slices.ContainsFunc(entries, func(entry *view.Entry) bool { return of(entry) != of(entries[0]) }) {
+		return shared
+	}
+	return of(entries[0])
+}
+
+func fixOffers(current *view.View, whole *incident.Incident) (offers []offer) {
+	lead := "fixes #" + strconv.Itoa(whole.Rank)
+	switch spec, known := action.Find(actions, whole.Fix.Action); {
+	case known && spec.Takes(target.KindPod):
+		if own := current.OwnPods(whole); len(own) > 0 {
+			spec.Key = "" // the key is for the selection, which may be other pods
+			offers = append(offers, offer{spec: spec, entries: own, lead: lead, help: nameOrCount(targetsOf(own)) + ": " + whole.Fix.Summary})
+		}
+	case known:
+		offers = append(offers, objectOffer(spec.Name, whole.Object))
+		offers[0].lead, offers[0].help = lead, whole.Fix.Summary
+	}
+	if command := whole.Fix.Command; command != "" {
+		copying := offer{spec: action.Spec{Key: "Y"}, command: command, help: command}
+		if len(offers) == 0 {
+			copying.lead, copying.help = lead, whole.Fix.Summary
+		}
+		offers = append(offers, copying)
+	}
+	return offers
+}
+
+func objectOffer(name model.Action, object target.Target) offer {
+	spec, _ := action.Find(actions, name)
+	object.UID = ""
+	return offer{spec: spec, object: object, help: object.Name + ": " + spec.Help}
+}
+
+func podOffers(entries []*view.Entry, leading bool, now time.Time) (offers []offer) {
+	if len(entries) == 0 {
+		return nil
+	}
+	fitting := plan.Fitting(entries[0].Item.Finding)
+	for _, spec := range actions {
+		switch next := (offer{spec: spec, entries: entries, help: spec.Help}); {
+		case !spec.Takes(target.KindPod):
+		case spec.Name == fitting:
+			next.lead = canvas.TextIf(leading, "suggested")
+			offers = slices.Insert(offers, 0, next)
+		case len(entries) > mostChecked || slices.ContainsFunc(entries, func(entry *view.Entry) bool { return canApply(spec.Name, entry, now) }):
+			offers = append(offers, next)
+		}
+	}
+	return offers
+}
+
+// canApply is false where the pod lacks what the action is about, such as a Job.
+func canApply(name model.Action, entry *view.Entry, now time.Time) bool {
+	refused := refusal(name, entry, limits{}, now)
+	return refused == nil || !slices.Contains([]string{"NoJob", "NoServer", "NoFinalizer", "NotDeleting"}, refused.Code)
+}
+
+func workloadOffers(current *view.View, entries []*view.Entry) []offer {
+	object := common(entries, func(entry *view.Entry) target.Target {
+		return target.Target{Context: entry.Target.Context, Kind: entry.Workload.Kind, Namespace: entry.Workload.Namespace, Name: entry.Workload.Name}
+	})
+	switch rollback := objectOffer(action.Rollback, object); {
+	case object.Kind == target.KindCronJob:
+		return []offer{objectOffer(action.Suspend, object), objectOffer(action.Resume, object)}
+	case rollback.spec.Takes(object.Kind):
+		if change := current.Primary().Triage.Detail(entries[0].Workload).Change; change == nil || change.From != 0 {
+			return []offer{rollback}
+		}
+	}
+	return nil
+}
+
+func nodeOffers(entries []*view.Entry) (offers []offer) {
+	if common(entries, func(entry *view.Entry) string { return entry.Node }) == "" || entries[0].Item.Facts.Node == nil {
+		return nil
+	}
+	node := entries[0].Item.Facts.Node
+	object := target.Target{Context: entries[0].Target.Context, Kind: target.KindNode, Name: node.Name}
+	switch {
+	case node.OutOfService:
+		offers = append(offers, objectOffer(action.Unfence, object))
+	case node.Lost():
+		offers = append(offers, objectOffer(action.Fence, object))
+	}
+	if node.Cordoned {
+		return append(offers, objectOffer(action.Uncordon, object))
+	}
+	return append(offers, objectOffer(action.Cordon, object))
+}
+
+func undoOffers(current *view.View, now time.Time) (offers []offer) {
+	for _, left := range current.Standing {
+		undo := objectOffer(left.Undo, left.Target)
+		undo.object, undo.help = left.Target, left.Target.String()+", "+left.State()+" "+model.Age(now.Sub(left.Since))+" ago"
+		offers = append(offers, undo)
+	}
+	return offers
+}

@@ -1,0 +1,53 @@
+package header
+
+import (
+	"strings"
+
+	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/internal/view"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/ui/internal/canvas"
+	"github.com/unstick-k8s/unstick/ui/internal/screen"
+)
+
+// standingLine names what the user has left in place, and the key that undoes it.
+func standingLine(env screen.Env, width int) []canvas.Line {
+	if len(env.View.Standing) == 0 {
+		return nil
+	}
+	names := make([]string, len(env.View.Standing))
+	for i, left := range env.View.Standing {
+		names[i] = left.Target.Name + " " + left.State() + canvas.TextIf(left.Unverified != "", " (unchecked)")
+	}
+	var undo canvas.Line
+	if !env.Wall {
+		undo = canvas.Join(canvas.Key.Text("  u"), canvas.Muted.Text(" undo"))
+	}
+	return []canvas.Line{canvas.Join(canvas.Caution.Text("left in place: "+narrate.Few(names, 4)).Cut(width-undo.Width()), undo)}
+}
+
+// newsLines tell of the incidents that have just ended. On a wall they are a banner, and tell of new ones too.
+func (m *Model) newsLines(env screen.Env, width int) []canvas.Line {
+	if begun := m.news.Begun(env.Now); env.Wall && len(begun) > 0 {
+		return banner(canvas.Alarm, "NEW: "+begun[0].Summary+": "+begun[0].Harm+andOthers(begun), width)
+	}
+	ended := m.news.Ended(env.Now)
+	if len(ended) == 0 {
+		return nil
+	}
+	text := "after " + model.Age(ended[0].At.Sub(ended[0].Since)) + ": " + ended[0].Object.Name + ", " + ended[0].Headline + andOthers(ended)
+	if env.Wall {
+		return banner(canvas.Relief, "ENDED "+text, width)
+	}
+	return []canvas.Line{canvas.Good.Text("ended " + text).Cut(width)}
+}
+
+func andOthers(notices []view.Notice) string {
+	return canvas.TextIf(len(notices) > 1, " (and "+model.Thousands(len(notices)-1)+" more)")
+}
+
+func banner(role canvas.Role, text string, width int) []canvas.Line {
+	blank := func(width int) canvas.Line { return role.Text(strings.Repeat(" ", max(width, 0))) }
+	line := role.Text(" " + model.Bound(text, 400)).Cut(width)
+	return []canvas.Line{blank(width), canvas.Join(line, blank(width-line.Width())), blank(width)}
+}

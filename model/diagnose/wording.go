@@ -274,7 +274,7 @@ var (
 	// helperWords, in a container's name or its image's, mark one that only serves the others.
 	helperWords = []string{
 		"sidecar", "proxy", "proxyv2", "envoy", "daprd", "exporter", "fluentd", "fluent", "fluentbit", "filebeat", "promtail",
-		"otc", "otel", "opentelemetry", "dind", "argoexec", "wait", "tunnel", "logger", "shipper", "pgbouncer", "vault",
+		"otc", "otel", "opentelemetry", "dind", "argoexec", "wait", "tunnel", "log", "logs", "logger", "shipper", "pgbouncer", "vault",
 	}
 
 	scaleUpPreamble = regexp.MustCompile(`^(?:pod didn't trigger scale-up(?: \([^)]*\))?: |Failed to schedule pod, )`)

@@ -52,10 +52,10 @@ func (s *strayOutput) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-func (s *strayOutput) hold() {
+func (s *strayOutput) hold(holding bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.holding = true
+	s.holding = holding
 }
 
 // restore prints what was held back.

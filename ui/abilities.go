@@ -2,7 +2,9 @@ package ui
 
 import (
 	"context"
+	"errors"
 
+	"github.com/unstick-k8s/unstick/internal/podlog"
 	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -25,4 +27,36 @@ func (s *guardedSource) PrepareTargets(ctx context.Context, targets []target.Tar
 		}
 	}
 	return s.Prepare(ctx, pods, request, progress)
+}
+
+// Recheck has the source call itself stale until it has heard from its cluster again. It reports false for one that has no cluster.
+func (s *guardedSource) Recheck() bool {
+	able, checks := s.Source.(interface{ Recheck() bool })
+	return checks && able.Recheck()
+}
+
+// FollowLog reports the log, and again whenever it grows, until ctx ends or no more can come.
+func (s *guardedSource) FollowLog(ctx context.Context, request podlog.Request, update func(podlog.Tail)) error {
+	type follower interface {
+		FollowLog(context.Context, podlog.Request, func(podlog.Tail)) error
+	}
+	if able, follows := s.Source.(follower); follows {
+		return able.FollowLog(ctx, request, update)
+	}
+	text, err := s.Logs(ctx, request.Pod, request.Container, request.Previous)
+	if err == nil {
+		update(podlog.Of(text))
+	}
+	return err
+}
+
+// SaveLog writes a log to a new file, and returns its name.
+func (s *guardedSource) SaveLog(request podlog.Request, text string) (string, error) {
+	type saver interface {
+		SaveLog(podlog.Request, string) (string, error)
+	}
+	if able, saves := s.Source.(saver); saves {
+		return able.SaveLog(request, text)
+	}
+	return "", errors.ErrUnsupported
 }

@@ -16,6 +16,9 @@ import (
 	"github.com/unstick-k8s/unstick/ui/internal/screen"
 )
 
+// wallAfter is how long after the last key a read-only dashboard takes itself for a wall screen.
+const wallAfter = 30 * time.Second
+
 // app is the Bubble Tea model. It keeps the stack of screens, gives keys to the top one, and
 // handles the messages that components return.
 type app struct {
@@ -31,8 +34,9 @@ type app struct {
 	painter          *canvas.Painter
 	light, colorless bool
 	width, height    int
-	now              time.Time
-	flash            flash
+	// now is the source's clock, and typedAt its time at the last key or click.
+	now, typedAt time.Time
+	flash        flash
 }
 
 // layer is an open screen, with the scope that ends when it closes.
@@ -50,13 +54,16 @@ func realTimer(delay time.Duration, msg tea.Msg) tea.Cmd {
 
 func newApp(ctx context.Context, options Options) *app {
 	a := &app{options: options, root: screen.NewScope(ctx), timer: realTimer, now: options.Source.Now()}
+	a.typedAt = a.now
 	a.conn = newConnection(a.root.Child(), guard(options.Source), board.ByReason)
 	a.chooseTheme()
 	return a
 }
 
 func (a *app) env() screen.Env {
-	return screen.Env{View: a.conn.view(), Now: a.now, Width: a.width, Height: a.height}
+	current := a.conn.view()
+	wall := len(a.layers) == 0 && a.now.Sub(a.typedAt) >= wallAfter && current.Status().ReadOnly
+	return screen.Env{View: current, Now: a.now, Width: a.width, Height: a.height, Wall: wall}
 }
 
 func (a *app) Init() tea.Cmd {
@@ -72,7 +79,7 @@ func (a *app) Init() tea.Cmd {
 }
 
 func (a *app) start() tea.Cmd {
-	return a.handle(screen.Sequence{a.conn.awaitBoard(nil), a.tick(a.env())})
+	return a.handle(screen.Sequence{a.conn.awaitBoard(nil), a.tick(a.env()), a.awaitLogin()})
 }
 
 // tick redraws just after each second of the source's clock, when countdowns change.
@@ -93,7 +100,13 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		a.colorless = msg.Profile <= colorprofile.ASCII
 		a.chooseTheme()
 	case tea.KeyPressMsg, tea.PasteMsg:
+		a.typedAt = a.now
 		command = a.handle(a.input(msg))
+	case tea.MouseClickMsg, tea.MouseWheelMsg:
+		a.mouse(msg.(tea.MouseMsg))
+		a.typedAt = a.now
+	case tea.ResumeMsg:
+		a.conn.doubt(a.now)
 	case screen.CallbackMsg:
 		if !msg.Scope.Ended() {
 			command = a.handle(msg.Run(a.env()))
@@ -105,8 +118,11 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 // sync brings the components up to date with whatever the last message changed.
 func (a *app) sync() tea.Msg {
 	env, conn := a.env(), a.conn
-	conn.header.Record(env)
-	return screen.Sequence{conn.buildTree(), conn.overview.Sync(env, a.bodyHeight()), conn.actions.Sync(env, a.selector())}
+	var bell tea.Msg
+	if conn.header.Record(env) && a.options.Bell {
+		bell = tea.Raw("\a")
+	}
+	return screen.Sequence{bell, conn.buildTree(), conn.overview.Sync(env, a.bodyHeight()), conn.actions.Sync(env, a.selector())}
 }
 
 func (a *app) chooseTheme() {
@@ -130,6 +146,9 @@ func (a *app) input(msg tea.Msg) tea.Msg {
 	if isKey && pressed.String() == "ctrl+c" {
 		return tea.Quit()
 	}
+	if isKey && pressed.String() == "ctrl+z" {
+		return a.suspend()
+	}
 	// Nothing is done on a screen that cannot be read.
 	if a.width > 0 && a.tooSmall() {
 		if isKey && pressed.String() == "q" {
@@ -151,6 +170,8 @@ func (a *app) input(msg tea.Msg) tea.Msg {
 	}
 	if receiver, takesText := top.(screen.TextReceiver); takesText {
 		receiver.ReceiveText(msg)
+	} else if hint, known := k9sHints[pressed.String()]; top == nil && isKey && known {
+		return screen.Flash(canvas.Muted, hint)
 	}
 	return nil
 }

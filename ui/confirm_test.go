@@ -193,20 +193,30 @@ func TestMenuLeadsWithTheFittingActionAndExplainsTheRest(t *testing.T) {
 	d := start(t, liveBoard(stuckPod("db-0", statefulOn("node-2"))))
 	d.source.denied = []plan.Permission{plan.EvictPods}
 	d.press(".")
-	d.sees("› X force-delete fits", "you may not create pods/eviction", "no Job owns it")
+	d.sees("› X force-delete suggested", "you may not create pods/eviction", "fence node-2")
+	d.misses("fail-job", "stop-server", "remove-finalizer") // they can never apply to this pod
 	d.press("F enter")
 	d.sees("Unavailable: node node-2 is lost")
 	d.misses("Cancel")
 }
 
-func TestEveryActionIsOffered(t *testing.T) {
-	d := start(t, liveBoard(stuckPod("a")))
-	d.resize(120, 50)
-	d.slow = true // so that no refusal replaces an action's help
-	d.press(".")
+func TestEveryActionIsOfferedWhereItCanApply(t *testing.T) {
+	offered := ""
+	for _, item := range []*board.Item{
+		stuckPod("a", func(item *board.Item) {
+			item.Pod.Owner = model.Owner{Kind: "Job", Name: "train", UID: "job"}
+			item.Pod.Deleted, item.Pod.Finalizers = noon.Add(-time.Hour), []string{"example.com/backup"}
+		}),
+		stuckPod("jupyter-ada", func(item *board.Item) { item.Pod.Annotations = map[string]string{"hub.jupyter.org/username": "ada"} }),
+	} {
+		d := start(t, liveBoard(item))
+		d.resize(160, 50)
+		d.press(".")
+		offered += d.screen()
+	}
 	for _, spec := range plan.Actions() {
-		if spec.Takes(target.KindPod) {
-			d.sees(strings.TrimSpace(spec.Key+" "+string(spec.Name)), spec.Help)
+		if spec.Takes(target.KindPod) && !strings.Contains(offered, " "+string(spec.Name)+" ") {
+			t.Errorf("%s is in no menu:\n%s", spec.Name, offered)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -99,4 +100,11 @@ func (c *connection) buildTree() tea.Msg {
 		c.building = false
 		return treeMsg{tree}
 	})
+}
+
+// doubt stops the rows from passing for current after a suspension, ahead of the source's own word.
+func (c *connection) doubt(now time.Time) {
+	if c.source.Recheck() {
+		c.latest = markDisconnected(c.latest, errors.New("unstick was suspended, and is checking the connection"), now)
+	}
 }

@@ -18,7 +18,10 @@ func (a *app) tooSmall() bool { return a.width < minWidth || a.height < minHeigh
 
 func (a *app) View() tea.View {
 	frame := tea.NewView(a.painter.Paint(a.frame(), a.width, a.height))
-	frame.AltScreen = true
+	frame.AltScreen, frame.WindowTitle = true, a.windowTitle()
+	if !a.options.NoMouse {
+		frame.MouseMode = tea.MouseModeCellMotion
+	}
 	return frame
 }
 
@@ -30,7 +33,11 @@ func (a *app) frame() []canvas.Line {
 	head := a.conn.header.Draw(env, a.width)
 	body := a.body(env, a.height-len(head)-1)
 	a.flash.drawOver(body, a.width)
-	return slices.Concat(head, body, []canvas.Line{keys.Footer(a.bindings(), a.width)})
+	var footer canvas.Line
+	if !env.Wall {
+		footer = keys.Footer(a.bindings(), a.width)
+	}
+	return slices.Concat(head, body, []canvas.Line{footer})
 }
 
 // bodyHeight is the room between the header and the footer.

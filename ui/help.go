@@ -38,6 +38,7 @@ func Keys() []KeyHelp {
 		{"Elsewhere", slices.Concat(a.elsewhereBindings(), a.helpBindings())},
 		{"Move", list.MoveBindings(env)},
 		{"On a page", new(pages.Page).ReadingBindings(env)},
+		{"In a log", pages.LogKeys()},
 		{"In a confirmation", flow.ConfirmationKeys()},
 	} {
 		for _, bound := range group.bindings {
@@ -52,6 +53,7 @@ func Keys() []KeyHelp {
 func (a *app) helpBindings() []keys.Binding {
 	return []keys.Binding{
 		keys.Bind("ctrl+c", "", "quit from anywhere, stopping any action", tea.Quit),
+		keys.Bind("ctrl+z", "", "suspend; afterwards the view is stale until it has been checked", a.suspend),
 		keys.Bind("?", "help", "this help", a.toggleHelp),
 	}
 }

@@ -18,6 +18,10 @@ type Options struct {
 	// Theme is nil to choose dark or light by the terminal's background.
 	Theme *themes.Theme
 	ASCII bool
+	// NoMouse leaves the mouse to the terminal. Bell rings when a workload goes down.
+	NoMouse, Bell bool
+	// Logins brings work that needs the terminal. The dashboard steps aside for each, and runs it.
+	Logins <-chan func()
 
 	In  io.Reader
 	Out io.Writer

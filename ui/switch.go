@@ -73,7 +73,7 @@ func (a *app) replaceConnection(scope screen.Scope, source *guardedSource) tea.M
 	old := a.conn
 	old.scope.End()
 	a.conn = newConnection(scope, source, old.overview.Shape().Grouping)
-	a.layers, a.pendingInput, a.now = nil, nil, source.Now()
+	a.layers, a.pendingInput, a.now, a.typedAt = nil, nil, source.Now(), source.Now()
 	return screen.Sequence{a.conn.awaitBoard(nil), tea.Cmd(func() tea.Msg {
 		old.source.Close()
 		return nil

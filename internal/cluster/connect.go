@@ -16,6 +16,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
 	"k8s.io/client-go/kubernetes"
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // kubectl's auth plugins
 	"k8s.io/client-go/rest"
@@ -26,6 +28,7 @@ import (
 const (
 	defaultTimeout = 15 * time.Second
 	contactTimeout = 8 * time.Second
+	loginTimeout   = 5 * time.Minute
 	// Bulk actions pace themselves. This limit is only a backstop, so that no write waits in a queue.
 	requestsPerSecond = 200
 )
@@ -39,6 +42,8 @@ type Connection struct {
 	UserAgent  string
 	// Unattended keeps a credential plugin from prompting.
 	Unattended bool
+	// BorrowTerminal, if set, calls use while the terminal is free. A plugin that always needs it can then run at any time.
+	BorrowTerminal func(use func())
 }
 
 // Client reads and writes one cluster.
@@ -51,6 +56,9 @@ type Client struct {
 	// timeout is --request-timeout, or zero.
 	timeout   time.Duration
 	namespace string
+
+	// suspensions counts the calls of Recheck.
+	suspensions atomic.Uint64
 
 	rights sync.Map // of cachedGrant, by grantKey
 	// userName is the API server's name for the user once it has said, and configuredUser the kubeconfig's.
@@ -86,29 +94,32 @@ func Connect(ctx context.Context, connection Connection) (*Client, error) {
 	if connection.ReadOnly {
 		config.Wrap(ReadOnlyTransport)
 	}
-	if config.ExecProvider != nil {
-		plugin := *config.ExecProvider
-		plugin.StdinUnavailable = connection.Unattended
-		config.ExecProvider = &plugin
+	timeout, prompting := contactTimeout, new(clientcmdapi.ExecConfig)
+	switch plugin := config.ExecProvider; {
+	case plugin == nil:
+		client.http, err = rest.HTTPClientFor(config)
+	case plugin.InteractiveMode == clientcmdapi.AlwaysExecInteractiveMode && connection.BorrowTerminal != nil:
+		timeout = loginTimeout
+		client.http, err = loginFor(*plugin).client(config, connection.BorrowTerminal)
+	default:
+		if *prompting = *plugin; !connection.Unattended {
+			timeout = loginTimeout
+		}
+		prompting.StdinUnavailable, config.ExecProvider = connection.Unattended, prompting
+		client.http, err = rest.HTTPClientFor(config)
 	}
-	if client.http, err = rest.HTTPClientFor(config); err == nil {
+	if err == nil {
 		client.api, err = kubernetes.NewForConfigAndClient(config, client.http)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("kubeconfig: %w", err)
 	}
 
-	timeout := contactTimeout
-	if config.ExecProvider != nil && !connection.Unattended {
-		timeout = 5 * time.Minute // someone may be logging in
-	}
 	if err := client.ping(ctx, cmp.Or(client.timeout, timeout)); err != nil && !errors.Is(err, errNoEtcd) {
 		client.Close()
 		return nil, fmt.Errorf("cannot reach %s: %w", config.Host, err)
 	}
-	if config.ExecProvider != nil {
-		config.ExecProvider.StdinUnavailable = true // from here on the terminal may be the dashboard's
-	}
+	prompting.StdinUnavailable = true // from here on the terminal may be the dashboard's
 	return client, nil
 }
 

@@ -26,11 +26,14 @@ const NodesHidden = "you may not list nodes, so a lost node can only be guessed 
 
 var errSuspended = errors.New("unstick was suspended, and is checking the connection")
 
+// Recheck makes the view stale until the server has passed a probe that began after this call.
+func (c *Client) Recheck() { c.suspensions.Add(1) }
+
 func (w *watcher) probe(ctx context.Context) {
 	defer utilruntime.HandleCrash()
 	var previous error
 	for sleep(ctx, probeEvery); ctx.Err() == nil; sleep(ctx, probeEvery) {
-		received := w.received.Load()
+		received, suspensions := w.received.Load(), w.client.suspensions.Load()
 		err := w.client.ping(ctx, probeTimeout)
 		// A busy etcd fails one check now and then.
 		once := errors.Is(err, errNoEtcd) && previous == nil
@@ -45,7 +48,7 @@ func (w *watcher) probe(ctx context.Context) {
 				err = errSuspended
 			}
 			if w.probeErr = err; err == nil {
-				w.probedAt = now
+				w.probedAt, w.suspensionsChecked = now, suspensions
 			}
 		})
 		if err != nil {
@@ -65,7 +68,7 @@ func (w *watcher) watchHealth(now time.Time) feed.Health {
 		t.Notices = append(t.Notices, "a workload that is down may not show as such: "+w.unselectedErr.Error())
 	}
 	down, refused := cmp.Or(w.probeErr, w.lostNodePodsErr), ""
-	if down == nil && now.Sub(w.probedAt) > maxProbeGap {
+	if down == nil && (now.Sub(w.probedAt) > maxProbeGap || w.suspensionsChecked != w.client.suspensions.Load()) {
 		down = errSuspended
 	}
 	revoked, throttled := false, false

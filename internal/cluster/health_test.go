@@ -26,6 +26,7 @@ func TestTheViewIsLiveOnlyWhileWholeAndCurrent(t *testing.T) {
 		frozen bool
 	}{
 		"all well":              {func(*watcher) {}, board.Live, false},
+		"back from ctrl+z":      {func(w *watcher) { w.client.Recheck() }, board.Stale, true},
 		"nodes hidden":          {set(nodes, stream{err: forbidden}), board.Live, false},
 		"events hidden":         {set(events, stream{err: forbidden}), board.Forbidden, false},
 		"pods revoked":          {set(pods, stream{err: forbidden, everListed: true}), board.Forbidden, true},
@@ -39,7 +40,7 @@ func TestTheViewIsLiveOnlyWhileWholeAndCurrent(t *testing.T) {
 	}
 	for name, test := range tests {
 		now := time.Date(2026, 1, 15, 12, 0, 0, 0, time.UTC)
-		w := &watcher{probedAt: now, lostNodePodsRead: true}
+		w := &watcher{client: &Client{}, probedAt: now, lostNodePodsRead: true}
 		for _, resource := range []string{"pods", "events", "nodes"} {
 			w.streams = append(w.streams, &stream{query: query{resource: resource}, watching: true})
 		}

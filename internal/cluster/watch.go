@@ -42,6 +42,8 @@ type watcher struct {
 	// probeErr is why the server failed its last probe, and probedAt when it last passed.
 	probeErr error
 	probedAt time.Time
+	// suspensionsChecked is the client's count when the last probe that passed began.
+	suspensionsChecked uint64
 	// currentAt is when the view was last complete and live.
 	currentAt time.Time
 	// lostNodesChanged asks the poller to read the pods of lost nodes in full.

@@ -26,9 +26,9 @@ type Config struct {
 // Settings is what applies in one kubeconfig context. Paths are ready to open.
 type Settings struct {
 	// Theme is a name or a path for themes.Load; empty means by the terminal's background.
-	Theme    string
-	ASCII    bool
-	ReadOnly bool
+	Theme                string
+	ASCII, NoMouse, Bell bool
+	ReadOnly             bool
 	// Policy is the configured file, else policy.yaml in the config folder if it exists, else empty.
 	Policy string
 	// Hubs holds at most one for each namespace.

@@ -25,12 +25,14 @@ func parse(path string, data []byte) (Config, error) {
 	}
 	root, dir := documents[0], filepath.Dir(path)
 	root.Header("Config")
-	root.Only("apiVersion", "kind", "theme", "ascii", "readOnly", "policy", "contexts", "hubs")
+	root.Only("apiVersion", "kind", "theme", "ascii", "noMouse", "bell", "readOnly", "policy", "contexts", "hubs")
 
 	config := Config{
 		defaults: Settings{
 			Theme:    resolveTheme(dir, root.Get("theme").Text()),
 			ASCII:    root.Get("ascii").Bool(),
+			NoMouse:  root.Get("noMouse").Bool(),
+			Bell:     root.Get("bell").Bool(),
 			ReadOnly: root.Get("readOnly").Bool(),
 			Policy:   resolvePath(dir, root.Get("policy").Text()),
 		},

@@ -126,7 +126,7 @@ func UncreatedDetails(row *workload.Uncreated, from *board.Board, now time.Time)
 	all.say("STUCK", fmt.Sprintf("%s/%s for %s", workload.NotCreated, row.Cause, model.Age(now.Sub(row.Since))), model.Caution)
 	all = append(all, section.Lines...)
 	if from.Triage.Detail(row.ID).Cleared == "" {
-		all.say("SAYS", row.Message, model.Plain)
+		all.say("MESSAGE", row.Message, model.Plain)
 	}
 	section.Lines = all
 	return section

@@ -82,7 +82,7 @@ func redactMeta(meta metav1.Object) {
 		return !slices.ContainsFunc(keptAnnotationPrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 	})
 	if cause, found := annotations[changeCause]; found {
-		annotations[changeCause] = logText(incident.WithoutSettings(cause))
+		annotations[changeCause] = Log(incident.WithoutSettings(cause))
 	}
 	if len(annotations) == 0 {
 		meta.SetAnnotations(nil)
@@ -171,7 +171,7 @@ func redactPodStatus(status *corev1.PodStatus, values removed) {
 			if terminated := state.Terminated; terminated != nil {
 				terminated.Message = Message(terminated.Message)
 				redactValues(&terminated.Message, values)
-				terminated.Message = logText(terminated.Message)
+				terminated.Message = Log(terminated.Message)
 			}
 		}
 	}

@@ -60,11 +60,11 @@ func (o *Objects) Log(namespace, pod, text string) string {
 	for _, value := range o.settings[[2]string{namespace, pod}] {
 		text = strings.ReplaceAll(text, value, redacted+strings.Repeat("\n", strings.Count(value, "\n")))
 	}
-	return logText(text)
+	return Log(text)
 }
 
-// logText keeps the number of lines.
-func logText(text string) string {
+// Log redacts a container's output without knowledge of its pod. It keeps the number of lines.
+func Log(text string) string {
 	lines, inKey := strings.Split(text, "\n"), false
 	for i, line := range lines {
 		if inKey = inKey && !strings.Contains(line, "-----END ") && !strings.Contains(strings.TrimSpace(line), " "); inKey {

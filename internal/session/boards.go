@@ -125,3 +125,13 @@ func (s *Session) Complete(ctx context.Context) (current *board.Board, err error
 		}
 	}
 }
+
+// Recheck makes a cluster's view stale until the server has answered again. It reports false for a dump or the demo.
+func (s *Session) Recheck() bool {
+	if s.client == nil || s.feed == nil {
+		return false
+	}
+	s.client.Recheck()
+	s.publish()
+	return true
+}

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/unstick-k8s/unstick/internal/act"
+	"github.com/unstick-k8s/unstick/internal/podlog"
 	"github.com/unstick-k8s/unstick/internal/snapshot"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
@@ -124,6 +125,18 @@ func (s *Session) Manifest(ctx context.Context, pod model.Ref) (string, error) {
 // Logs returns a bounded tail of the container's current or previous run.
 func (s *Session) Logs(ctx context.Context, pod model.Ref, container string, previous bool) (string, error) {
 	return s.reader.Logs(ctx, pod, container, previous, logLines)
+}
+
+// FollowLog reports a log, and a cluster's again whenever it grows, until ctx ends or no more can come.
+func (s *Session) FollowLog(ctx context.Context, request podlog.Request, update func(podlog.Tail)) error {
+	if s.client != nil {
+		return s.client.FollowLog(ctx, request, update)
+	}
+	text, err := s.reader.Logs(ctx, request.Pod, request.Container, request.Previous, podlog.MostLines)
+	if err == nil {
+		update(podlog.Of(text))
+	}
+	return err
 }
 
 // Namespaces lists those that could be looked at.

@@ -43,7 +43,9 @@ type Options struct {
 	Context    string
 	UserAgent  string
 	Unattended bool
-	ReadOnly   bool
+	// BorrowTerminal is as in cluster.Connection.
+	BorrowTerminal func(use func())
+	ReadOnly       bool
 	// Unwatched starts no watch, for commands that name their pods. Such a session has no board.
 	Unwatched bool
 
@@ -173,7 +175,7 @@ func (s *Session) openCluster(ctx, runCtx context.Context) (err error) {
 	}
 	s.client, err = cluster.Connect(ctx, cluster.Connection{
 		Kubeconfig: options.Kubeconfig, Context: options.Context, ReadOnly: options.ReadOnly,
-		UserAgent: options.UserAgent, Unattended: options.Unattended,
+		UserAgent: options.UserAgent, Unattended: options.Unattended, BorrowTerminal: options.BorrowTerminal,
 	})
 	if err != nil {
 		return &UnreachableError{err}

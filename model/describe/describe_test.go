@@ -53,7 +53,7 @@ func TestDetails(t *testing.T) {
 		}, model.Related{}, []string{"out of memory at 32Mi"}},
 		"wrapped error": {
 			`events: [{reason: FailedCreatePodSandBox, message: "Failed to create pod sandbox: rpc error: code = Unknown desc = odd: unknown"}]`, nil, model.Related{},
-			[]string{"WHY node-1 cannot make the sandbox: odd\n", "SAYS Failed to create pod sandbox: rpc error: code = Unknown desc = odd: unknown"},
+			[]string{"WHY node-1 cannot make the sandbox: odd\n", "MESSAGE Failed to create pod sandbox: rpc error: code = Unknown desc = odd: unknown"},
 		},
 		"unschedulable": {podcase.TooBig, nil, model.Related{}, []string{"enough free cpu", "NODES | REASON\n2 | had untolerated taint {a: b}\n3 | Insufficient cpu\n"}},
 		"unbound claim": {

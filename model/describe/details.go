@@ -24,7 +24,7 @@ func Details(in board.Inspection, status board.Status, now time.Time) []model.Se
 		head.say("STUCK", stuckFor(item.Finding, now), model.Caution)
 		head.Lines = append(head.Lines, Summary(&item, status, now).Lines...)
 		if item.Cause != cause.Exit && item.Cause != cause.OOMKilled && !strings.Contains(why(item.Finding, item.Related, now), item.Message) {
-			head.say("SAYS", item.Message, model.Plain)
+			head.say("MESSAGE", item.Message, model.Plain)
 		}
 	}
 	unread := section{Title: "Not seen"}

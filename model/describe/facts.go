@@ -107,7 +107,7 @@ func node(facts model.Facts, now time.Time) section {
 		state := cmp.Or(map[string]string{"True": "Ready", "False": "NotReady", "Unknown": "unreachable"}[node.Ready.Status], "no status")
 		about.say("NODE", name+": "+join(", ", state+when(!node.Ready.Since.IsZero(), " for "+age(node.Ready.Since, now)),
 			when(node.Cordoned, "cordoned"), when(node.OutOfService, "out-of-service"), strings.Join(node.Pressures, ", ")), when(node.Lost(), model.Danger))
-		about.say("SAYS", when(node.Lost(), node.Ready.Message), model.Plain)
+		about.say("MESSAGE", when(node.Lost(), node.Ready.Message), model.Plain)
 		about.say("TAINTS", strings.Join(node.Taints, ", "), model.Plain)
 	}
 	return about

@@ -11,22 +11,16 @@ import (
 	"github.com/unstick-k8s/unstick/model/plan"
 )
 
-// Plan is the body of a confirmation: what is wrong, what will be written and what will follow,
-// then the evidence. For a refused plan it is the refusal.
+// Plan is the body of a confirmation: what will be written and what will follow, then what is
+// wrong and the evidence. For a refused plan it is the refusal.
 func Plan(p *plan.Plan) []model.Section {
 	head := section{Title: string(p.Request.Action) + " " + targetName(p)}
 	if p.Refusal != nil {
 		head.say("NO", p.Refusal.Why, model.Danger)
 		head.say("TRY", string(when(p.Refusal.Instead != p.Request.Action, p.Refusal.Instead)), model.Plain)
 	}
-	if p.Finding != nil {
-		head.say("STUCK", stuckFor(p.Finding, p.Now), model.Plain)
-		head.say("WHY", why(p.Finding, p.Related, p.Now), model.Plain)
-	}
-	if p.Pod != nil {
-		head.say("NOTE", note(p.Pod, p.Now), model.Caution)
-	}
 	if p.Refusal != nil {
+		head.trouble(p)
 		return sections(head)
 	}
 	for i, step := range p.Steps {
@@ -47,6 +41,7 @@ func Plan(p *plan.Plan) []model.Section {
 	for _, text := range p.Related.Unread {
 		head.say("UNSEEN", text, model.Caution)
 	}
+	head.trouble(p)
 	if p.Pod == nil {
 		return sections(append([]section{head}, surroundings(p)...)...)
 	}
@@ -54,6 +49,16 @@ func Plan(p *plan.Plan) []model.Section {
 }
 
 // targetName allows for a plan that an outside ui.Source has made by hand, without a target.
+func (s *section) trouble(p *plan.Plan) {
+	if p.Pod != nil {
+		s.say("NOTE", note(p.Pod, p.Now), model.Caution)
+	}
+	if p.Finding != nil {
+		s.say("STUCK", stuckFor(p.Finding, p.Now), model.Plain)
+		s.say("WHY", why(p.Finding, p.Related, p.Now), model.Plain)
+	}
+}
+
 func targetName(p *plan.Plan) string {
 	if p.Pod != nil {
 		return p.Pod.String()

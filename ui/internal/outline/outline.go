@@ -3,6 +3,7 @@ package outline
 import (
 	"slices"
 
+	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
 )
@@ -46,6 +47,9 @@ func (o *Outline) Show(tree *Tree) {
 		fallthrough
 	default:
 		o.folds, cursor = folds{}, nil
+	}
+	if o.tree != nil && o.tree.Shape.Order != tree.Shape.Order {
+		cursor = nil // whoever sorts wants to see what comes first
 	}
 	o.tree, o.cursor = tree, cursor
 	o.recount(tree)
@@ -274,4 +278,33 @@ func (o *Outline) Beyond(rows []*Row) (above, below int) {
 func (o *Outline) Reset() {
 	o.folds = folds{}
 	o.selectWorst()
+}
+
+// Select puts the cursor on a line of the window, and reports whether there is a row there.
+func (o *Outline) Select(line int) bool {
+	rows, _, _ := o.Window(o.height)
+	if line < 0 || line >= len(rows) {
+		return false
+	}
+	o.cursor, o.cursorLine = rows[line], line
+	return true
+}
+
+// Reveal puts the cursor on the cause that has the target.
+func (o *Outline) Reveal(id target.Target) {
+	if leaf := o.tree.leaf(id); leaf != nil {
+		o.setOpen(leaf.parent.parent, true)
+		o.cursor = leaf.parent
+		o.updateCursorLine()
+	}
+}
+
+// TurnPage shows the rows beneath the window, and after the last of them the first again.
+func (o *Outline) TurnPage() {
+	if rows, _, below := o.Window(o.height); below {
+		o.cursor, o.cursorLine = o.next(rows[len(rows)-1]), 0
+		o.updateCursorLine()
+	} else {
+		o.Top()
+	}
 }

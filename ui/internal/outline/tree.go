@@ -16,6 +16,7 @@ import (
 type Shape struct {
 	Grouping board.Grouping
 	Filter   string
+	Order    view.Order
 }
 
 // Tree is a view in one shape. It is never changed once built.
@@ -69,6 +70,7 @@ func Build(from *view.View, shape Shape) *Tree {
 	query, entries := applyFilter(from.Entries, shape.Filter)
 	tree := &Tree{View: from, Shape: shape, Query: query, leaves: make(map[string]*Row, len(entries)), headings: map[view.GroupKey]*Row{}}
 	branches := from.Arrange(entries, shape.Grouping)
+	shape.Order.Sort(branches)
 	tree.root.children = make([]Row, len(branches))
 	for i, branch := range branches {
 		row := &tree.root.children[i]

@@ -33,10 +33,11 @@ func (m *Model) RowBindings() []keys.Binding {
 		keys.Bind("right", "", "unfold", keys.Do(m.outline.Unfold)),
 		keys.Bind("h left", "", "fold, or go up to the heading", keys.Do(m.outline.Fold)),
 		keys.Bind("o", "", "unfold or fold every cause", keys.Do(m.outline.ToggleAll)),
+		keys.Bind("i", "", "go to the next incident, the worst first", keys.Do(m.nextIncident)),
 	}
 }
 
-// ArrangeBindings are the keys that mark and regroup.
+// ArrangeBindings are the keys that mark, regroup and sort.
 func (m *Model) ArrangeBindings() []keys.Binding {
 	hasRows := m.outline.Cursor() != nil
 	return []keys.Binding{
@@ -44,6 +45,7 @@ func (m *Model) ArrangeBindings() []keys.Binding {
 		keys.Bind("ctrl+\\", "", "clear the marks", keys.Do(m.outline.ClearMarks)),
 		keys.Bind("tab", canvas.TextIf(hasRows, "regroup"), "regroup by reason, namespace, node, owner or incident", keys.Do(func() { m.regroup(1) })),
 		keys.Bind("shift+tab", "", "regroup the other way round, by incident first", keys.Do(func() { m.regroup(-1) })),
+		m.sortBinding("A", view.ByAge), m.sortBinding("N", view.ByName), m.sortBinding("D", view.ByDeadline),
 	}
 }
 
@@ -92,4 +94,44 @@ func (m *Model) clear() {
 func (m *Model) regroup(step int) {
 	order := []board.Grouping{board.ByReason, board.ByNamespace, board.ByNode, board.ByOwner, view.ByIncident}
 	m.shape.Grouping = order[(slices.Index(order, m.shape.Grouping)+len(order)+step)%len(order)]
+}
+
+func (m *Model) sortBinding(key string, order view.Order) keys.Binding {
+	return keys.Bind(key, "", "sort by "+string(order)+"; press again for the worst first", keys.Do(func() {
+		if m.shape.Order == order {
+			m.shape.Order = ""
+		} else {
+			m.shape.Order = order
+		}
+	}))
+}
+
+func (m *Model) nextIncident() {
+	incidents, next := slices.DeleteFunc(slices.Clone(m.Tree().View.Incidents), func(each *view.Incident) bool { return each.Lead == nil }), 0
+	if cursor := m.Cursor(); cursor != nil {
+		next = slices.IndexFunc(incidents, func(each *view.Incident) bool { return each.Incident == cursor.Incident() }) + 1
+	}
+	if len(incidents) > 0 {
+		m.outline.Reveal(incidents[next%len(incidents)].Lead.Target)
+	}
+}
+
+// Click selects the row at that place of the body. On the cursor's row, or on a fold's sign, it also folds or unfolds.
+func (m *Model) Click(env screen.Env, x, y int) {
+	const signsWidth = gutterWidth + 4
+	if leading := m.leading(env); y >= 0 && y < len(leading) && leading[y].Lead != nil {
+		m.outline.Reveal(leading[y].Lead.Target)
+		return
+	}
+	before := m.outline.Cursor()
+	if x >= m.listWidth || !m.outline.Select(y-m.leadingHeight(env)-1) {
+		return
+	}
+	switch row := m.outline.Cursor(); {
+	case row != before && x >= signsWidth:
+	case m.outline.Open(row):
+		m.outline.Fold()
+	case row.Unfolds():
+		m.outline.Unfold()
+	}
 }

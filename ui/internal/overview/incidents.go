@@ -10,11 +10,14 @@ import (
 	"github.com/unstick-k8s/unstick/ui/internal/screen"
 )
 
-// leading is the incidents that stand above the tree: the worst few that span rows.
+// leading is the incidents that stand above the tree: the worst few that span rows, or on a wall the worst of all.
 func (m *Model) leading(env screen.Env) []*view.Incident {
 	tree := m.Tree()
 	if tree.Shape.Grouping == view.ByIncident || tree.Shape.Filter != "" || m.height < 12 {
 		return nil
+	}
+	if env.Wall {
+		return tree.View.Incidents[:min(len(tree.View.Incidents), env.Height/6)]
 	}
 	return tree.View.Spanning[:min(len(tree.View.Spanning), env.Height/10)]
 }
@@ -31,7 +34,7 @@ func (m *Model) leadingHeight(env screen.Env) int {
 func (m *Model) drawLeading(env screen.Env, width int) []canvas.Line {
 	var lines []canvas.Line
 	for _, each := range m.leading(env) {
-		fix := canvas.Key.Text(string(each.Fix.Action))
+		fix := canvas.Key.Text(canvas.TextIf(!env.Wall, string(each.Fix.Action)))
 		room := min(width-1, 140)
 		text := canvas.Join(canvas.Space(1), incidentLine(each, room-fix.Width()-3))
 		lines = append(lines, canvas.Justify(text, fix, room))

@@ -4,6 +4,8 @@ package overview
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -21,6 +23,8 @@ const (
 	paneBesideFrom = 170
 	// tallestPane is as far as a pane beneath the list grows into the lines that the rows leave free.
 	tallestPane = 16
+	// PageShownFor is how long a wall screen shows each page of a long list.
+	PageShownFor = 10 * time.Second
 )
 
 // Source is what the pane reads from.
@@ -41,6 +45,8 @@ type Model struct {
 	height, listWidth int
 	// touched is set once the user has pressed a key here, and filtering while the filter bar is open.
 	touched, filtering bool
+	// pageShown is when a wall screen last turned its page. It is zero while someone is typing.
+	pageShown time.Time
 }
 
 // New shows the first view. Its background work ends with the scope.
@@ -60,11 +66,11 @@ func (m *Model) Shape() outline.Shape { return m.shape }
 func (m *Model) Reshaping() bool { return m.Tree().Shape != m.shape }
 
 // Show takes a new tree. Until the user presses a key, the cursor goes to the worst row while the
-// board loads, and on a read-only wall screen.
+// board loads, and in read-only mode.
 func (m *Model) Show(tree *outline.Tree) {
 	before := m.Tree().View.Status()
 	m.outline.Show(tree)
-	if !m.touched && (before.State == board.Loading || before.ReadOnly) {
+	if !m.touched && m.pageShown.IsZero() && (before.State == board.Loading || before.ReadOnly) {
 		m.outline.Reset()
 	}
 }
@@ -74,11 +80,29 @@ func (m *Model) Touch() { m.touched = true }
 
 // Sync fits the rows to the height, and has the pane follow the cursor. Call it after every message.
 func (m *Model) Sync(env screen.Env, height int) tea.Msg {
-	if m.height, m.listWidth = height, env.Width; env.Width >= paneBesideFrom {
+	if m.height, m.listWidth = height, env.Width; env.Width >= paneBesideFrom && !env.Wall {
 		m.listWidth -= min(env.Width*9/25, 90)
 	}
 	m.outline.Resize(m.tableHeight(env) - 1)
+	if env.Wall {
+		m.turnPages(env.Now)
+		return m.pane.follow(m.scope, nil)
+	}
+	m.pageShown = time.Time{}
 	return m.pane.follow(m.scope, m.Cursor())
+}
+
+// turnPages shows a list that overflows a wall screen one page after another.
+func (m *Model) turnPages(now time.Time) {
+	switch {
+	case m.pageShown.IsZero():
+		m.outline.Top()
+	case now.Sub(m.pageShown) >= PageShownFor:
+		m.outline.TurnPage()
+	default:
+		return
+	}
+	m.pageShown = now
 }
 
 // Cursor is the entry of the cursor's row; nil when there are no rows.
@@ -111,7 +135,7 @@ func (m *Model) Summary(env screen.Env, entry *view.Entry) []model.Line {
 }
 
 func (m *Model) paneHeight(env screen.Env) int {
-	if m.height < 14 || m.listWidth < env.Width {
+	if m.height < 14 || m.listWidth < env.Width || env.Wall {
 		return 0
 	}
 	return min(max(env.Height/4+2, 6), 12)
@@ -132,7 +156,7 @@ func (m *Model) tableHeight(env screen.Env) int {
 func (m *Model) Draw(env screen.Env, width, height int) []canvas.Line {
 	cursor, rows := m.outline.Cursor(), m.tableHeight(env)
 	if cursor == nil {
-		return canvas.Fill(append(canvas.Fill(m.DrawTable(env, width, rows), rows), m.selectionLine(width)), height)
+		return canvas.Fill(slices.Concat(m.drawLeading(env, width), canvas.Fill(m.DrawTable(env, width, rows), rows), []canvas.Line{m.selectionLine(width)}), height)
 	}
 	table := m.DrawTable(env, m.listWidth, rows)
 	if least := m.paneHeight(env); least > 0 {
@@ -145,17 +169,20 @@ func (m *Model) Draw(env screen.Env, width, height int) []canvas.Line {
 	leading := m.drawLeading(env, width)
 	if m.listWidth < width {
 		lines = canvas.Beside(lines, m.listWidth, m.pane.draw(env, cursor, width-m.listWidth-1, len(lines)))
-	} else if rest := height - len(leading) - len(lines); rest > 0 {
+	} else if rest := height - len(leading) - len(lines); rest > 0 && !env.Wall {
 		lines = append(lines, m.pane.draw(env, cursor, width, rest)...)
 	}
 	return canvas.Fill(append(leading, lines...), height)
 }
 
-// selectionLine tells of the filter and the marks; nil when there are none.
+// selectionLine tells of the filter, the order and the marks; nil when there are none.
 func (m *Model) selectionLine(width int) canvas.Line {
 	var parts []canvas.Line
 	if filter := m.Tree().Shape.Filter; !m.filtering && filter != "" {
 		parts = append(parts, canvas.Join(canvas.Key.Text("/"), canvas.Accent.Text(filter).Cut(width/3)), m.matchCount())
+	}
+	if order := m.Tree().Shape.Order; order != "" {
+		parts = append(parts, canvas.Accent.Text("sorted by "+string(order)))
 	}
 	shown, hidden := m.outline.Marks()
 	if shown > 0 {

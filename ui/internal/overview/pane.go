@@ -75,6 +75,7 @@ func (p *pane) draw(env screen.Env, row *outline.Row, width, height int) []canva
 		title = canvas.Join(title, canvas.Muted.Text(" and "+model.Thousands(others)+" more"))
 	}
 	remark, lines := canvas.Muted.Text(canvas.TextIf(entry.Node != "", "on "+entry.Node)), p.summary(entry, env.Now)
+	lines = withFixKey(lines, entry)
 	if entry.Item != nil {
 		lines = slices.Concat(lines, latestWarnings(entry.Item, env.Now))
 	}
@@ -88,6 +89,21 @@ func (p *pane) draw(env screen.Env, row *outline.Row, width, height int) []canva
 		height-- // a gap above the footer
 	}
 	return append([]canvas.Line{canvas.Rule(title, remark, width)}, fitLines(lines, width, height-1)...)
+}
+
+// withFixKey puts the key that takes the fix, or copies its command, where a cut line still shows it.
+func withFixKey(lines []model.Line, entry *view.Entry) []model.Line {
+	i := slices.IndexFunc(lines, func(line model.Line) bool { return line.Label == "FIX" })
+	if i < 0 {
+		return lines
+	}
+	switch fix, status := entry.Incident().Fix, entry.Board.Status; {
+	case fix.Action != "" && !status.ReadOnly && status.State != board.File:
+		lines[i].Text = "press . to " + string(fix.Action) + ": " + lines[i].Text
+	case fix.Command != "" && status.State != board.Demo:
+		lines[i].Text = "Y copies the command: " + lines[i].Text
+	}
+	return lines
 }
 
 // latestWarnings is the pod's newest warning events, shown if the summary leaves room.

@@ -122,7 +122,7 @@ func indent(row *outline.Row, open bool) canvas.Line {
 
 func (m *Model) gutter(row *outline.Row) canvas.Line {
 	cursor, mark := " ", " "
-	if row == m.outline.Cursor() {
+	if row == m.outline.Cursor() && m.pageShown.IsZero() {
 		cursor = "›"
 	}
 	if marks := m.outline.MarksAt(row); marks > 0 {

@@ -138,7 +138,7 @@ func (m *Model) DrawTable(env screen.Env, width, height int) []canvas.Line {
 	lines := append(make([]canvas.Line, 0, height), c.join(&head, width))
 	for i, row := range rows {
 		line := c.join(&all[i], width)
-		if row == m.outline.Cursor() {
+		if row == m.outline.Cursor() && !env.Wall {
 			line = line.Select()
 		}
 		lines = append(lines, line)

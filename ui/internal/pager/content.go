@@ -28,9 +28,13 @@ func Text(text string) Content {
 	return func(_ screen.Env, width int) []canvas.Line {
 		var lines []canvas.Line
 		for line := range strings.Lines(text) {
-			line = strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")
-			lines = append(lines, canvas.Plain.Text(" "+model.Bound(ansi.Strip(line), 16<<10)).HardWrap(width)...)
+			lines = append(lines, canvas.Plain.Text(" "+Printable(line)).HardWrap(width)...)
 		}
 		return lines
 	}
+}
+
+// Printable is a line of a file without its end, its tabs and its colours.
+func Printable(line string) string {
+	return model.Bound(ansi.Strip(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")), 16<<10)
 }

@@ -7,6 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/unstick-k8s/unstick/internal/podlog"
 	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
@@ -20,7 +21,8 @@ import (
 type Source interface {
 	Inspect(ctx context.Context, pod model.Ref) (board.Inspection, error)
 	Manifest(ctx context.Context, pod model.Ref) (string, error)
-	Logs(ctx context.Context, pod model.Ref, container string, previous bool) (string, error)
+	FollowLog(ctx context.Context, request podlog.Request, update func(podlog.Tail)) error
+	SaveLog(request podlog.Request, text string) (file string, err error)
 	History(ctx context.Context) ([]model.Section, error)
 	Preview(current *board.Board, pod model.Ref) []model.Section
 }
@@ -40,6 +42,7 @@ type Page struct {
 
 	// These are optional. reload also does the first read.
 	reload, viewChanged func(screen.Env) tea.Msg
+	beforeDraw          func(layOut func())
 	ownBindings         func(screen.Env) []keys.Binding
 }
 
@@ -110,18 +113,25 @@ func (p *Page) load(read func(context.Context) (pager.Content, error)) tea.Msg {
 
 // Draw implements screen.Screen.
 func (p *Page) Draw(env screen.Env, width, height int) []canvas.Line {
-	return p.pager.Draw(env, width, height)
+	p.pager.Layout(env, width, height)
+	if p.beforeDraw != nil {
+		p.beforeDraw(func() { p.pager.Layout(env, width, height) })
+	}
+	return p.pager.Draw(width, height)
 }
 
 // Bindings implements screen.Screen.
 func (p *Page) Bindings(env screen.Env) []keys.Binding { return p.BindingsWith(env, nil) }
 
-// BindingsWith puts the keys for the subject where the footer has room for them.
+// BindingsWith puts the keys for the subject where the footer has room for them. The page's own keys win.
 func (p *Page) BindingsWith(env screen.Env, subject []keys.Binding) []keys.Binding {
 	var own []keys.Binding
 	if p.ownBindings != nil {
 		own = p.ownBindings(env)
 	}
+	subject = slices.DeleteFunc(subject, func(bound keys.Binding) bool {
+		return slices.ContainsFunc(own, func(mine keys.Binding) bool { return slices.Equal(mine.Keys(), bound.Keys()) })
+	})
 	reading := p.ReadingBindings(env)
 	return slices.Concat(reading[:1], own, subject, reading[1:], p.pager.ScrollBindings())
 }

@@ -61,6 +61,9 @@ func (v *Viewport) Top() { v.model.GotoTop() }
 // Bottom scrolls to the end.
 func (v *Viewport) Bottom() { v.model.GotoBottom() }
 
+// AtBottom reports whether the last line is in view.
+func (v *Viewport) AtBottom() bool { return v.model.AtBottom() }
+
 // PageSize keeps one line of the page before in view.
 func (v *Viewport) PageSize() int { return max(v.model.Height()-1, 1) }
 

@@ -1,0 +1,250 @@
+package pages
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/unstick-k8s/unstick/internal/podlog"
+	"github.com/unstick-k8s/unstick/internal/view"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/ui/internal/canvas"
+	"github.com/unstick-k8s/unstick/ui/internal/keys"
+	"github.com/unstick-k8s/unstick/ui/internal/pager"
+	"github.com/unstick-k8s/unstick/ui/internal/screen"
+)
+
+const (
+	// LogRedrawAfter is the least time between two redraws of a log that grows.
+	LogRedrawAfter = 250 * time.Millisecond
+	// mostCopied is as much as terminals take for their clipboard.
+	mostCopied = 64 << 10
+)
+
+// logs follows one container's log. What is on screen stands still while the reader has paused or scrolled up.
+type logs struct {
+	page       *Page
+	source     Source
+	containers []model.Container
+	request    podlog.Request
+
+	// latest is nil until the first read, and shown is what is laid out.
+	latest, shown         *podlog.Tail
+	problem               error
+	paused, times, noWrap bool
+	// decisive indexes the shown lines, and is -1 if none is. decisiveRow is where it was last laid out.
+	decisive, decisiveRow int
+}
+
+// Logs opens the current or previous run's log, at the container that is in trouble.
+func Logs(source Source, entry *view.Entry, previous bool) tea.Msg {
+	containers, troubled := entry.Item.Pod.Containers, entry.Item.Container
+	if len(containers) == 0 {
+		return screen.Flash(canvas.Caution, "This pod has no containers on record.")
+	}
+	first := max(slices.IndexFunc(containers, func(container model.Container) bool {
+		return container.Name == troubled || (troubled == "" && !container.Init)
+	}), 0)
+	l := &logs{page: newPage("Logs", entry), source: source, containers: containers}
+	l.request = podlog.Request{Pod: entry.Target.Ref(), Container: containers[first].Name, Previous: previous, Lines: podlog.FirstLines}
+	l.page.reload, l.page.ownBindings, l.page.beforeDraw = l.open, l.bindings, l.catchUp
+	return screen.Open(l.page)
+}
+
+// logUpdate is a longer tail, or the end of following.
+type logUpdate struct {
+	tail  *podlog.Tail
+	ended bool
+	err   error
+}
+
+func (l *logs) open(screen.Env) tea.Msg {
+	p := l.page
+	p.loading.End()
+	p.loading, l.latest, l.shown, l.problem, l.paused = p.scope.Child(), nil, nil, nil, false
+	p.pager.SetContent(pager.Message(canvas.Muted, "Reading…"))
+	updates, request := make(chan logUpdate, 1), l.request
+	go func(ctx context.Context) {
+		var last *podlog.Tail
+		replace := func(next logUpdate) {
+			select {
+			case <-updates: // nobody has seen it, and it is out of date
+			default:
+			}
+			updates <- next
+		}
+		err := l.source.FollowLog(ctx, request, func(tail podlog.Tail) {
+			last = &tail
+			replace(logUpdate{tail: last})
+		})
+		replace(logUpdate{last, true, err})
+	}(p.loading.Context)
+	return l.await(updates)
+}
+
+func (l *logs) await(updates <-chan logUpdate) tea.Msg {
+	scope := l.page.loading
+	return screen.Fetch(scope, func(context.Context) (logUpdate, error) {
+		return <-updates, nil // following ends with the scope, and always says so
+	}, func(_ screen.Env, next logUpdate, _ error) tea.Msg {
+		if l.latest, l.problem = next.tail, next.err; next.tail == nil && next.err != nil {
+			l.page.pager.SetContent(pager.Message(canvas.Danger, "Could not read it: "+next.err.Error()))
+		}
+		if next.ended {
+			return nil
+		}
+		return screen.After(scope, LogRedrawAfter, func(screen.Env) tea.Msg { return l.await(updates) })
+	})
+}
+
+// catchUp lays out the latest lines if the reader is at the end, and says in the title how things stand.
+func (l *logs) catchUp(layOut func()) {
+	viewer := &l.page.pager
+	if opening := l.shown == nil; l.latest != nil && (opening || (l.latest.Added != l.shown.Added && !l.paused && viewer.AtEnd())) {
+		index, found := l.latest.Decisive()
+		if l.shown, l.decisive = l.latest, -1; found {
+			l.decisive = index
+		}
+		viewer.SetContent(l.layout)
+		viewer.Jump(func() int {
+			if opening && found {
+				return l.decisiveRow
+			}
+			return math.MaxInt
+		})
+	} else if l.shown != nil && len(l.shown.Lines) == 0 && l.shown != l.latest {
+		l.shown = l.latest
+		viewer.Invalidate()
+	}
+	layOut()
+	viewer.Title = "Logs " + l.page.Subject.Target.String() + " · " + l.request.Container + canvas.TextIf(l.request.Previous, " · previous run")
+	viewer.Status = l.status()
+}
+
+func (l *logs) status() canvas.Line {
+	if l.shown == nil {
+		return nil
+	}
+	unseen := canvas.TextIf(l.latest.Added > l.shown.Added, ", "+model.Thousands(l.latest.Added-l.shown.Added)+" new")
+	switch {
+	case l.problem != nil:
+		return canvas.Danger.Text("stopped: " + l.problem.Error())
+	case !l.latest.Following:
+		return nil
+	case l.paused:
+		return canvas.Caution.Text("paused" + unseen)
+	case !l.page.pager.AtEnd():
+		return canvas.Caution.Text("G follows" + unseen)
+	case l.latest.Waiting != "":
+		return canvas.Caution.Text("waiting")
+	}
+	return canvas.Good.Text("following")
+}
+
+func (l *logs) layout(_ screen.Env, width int) (rows []canvas.Line) {
+	tail := l.shown
+	switch {
+	case len(tail.Lines) == 0:
+		return canvas.Wrap(canvas.Space(1), canvas.Muted, "The log is empty"+canvas.TextIf(tail.Waiting != "", ": "+tail.Waiting)+".", width-1)
+	case tail.Cut:
+		rows = append(rows, canvas.Caution.Text(" Earlier lines are cut"+canvas.TextIf(l.canLoadMore(), ": m loads more")+"."))
+	}
+	for i, line := range tail.Lines {
+		if line.NewRun {
+			rows = append(rows, canvas.Rule(canvas.Caution.Text("restarted"), nil, width))
+		}
+		role, lead := canvas.Plain, canvas.Space(1)
+		if i == l.decisive {
+			role, lead, l.decisiveRow = canvas.Danger, canvas.Danger.Text("»"), len(rows)
+		}
+		if l.times && !line.Time.IsZero() {
+			lead = canvas.Join(lead, canvas.Muted.Text(line.Time.UTC().Format("15:04:05.000Z ")))
+		}
+		if row := canvas.Join(lead, role.Text(pager.Printable(line.Text))); l.noWrap {
+			rows = append(rows, row.Cut(width))
+		} else {
+			rows = append(rows, row.HardWrap(width)...)
+		}
+	}
+	return rows
+}
+
+func (l *logs) canLoadMore() bool {
+	return l.shown != nil && l.shown.Cut && len(l.shown.Lines) == l.request.Lines && l.request.Lines < podlog.MostLines
+}
+
+// LogKeys are a log's own keys, for the help page.
+func LogKeys() []keys.Binding { return new(logs).bindings(screen.Env{}) }
+
+func (l *logs) bindings(env screen.Env) []keys.Binding {
+	toggle := func(setting *bool) func() tea.Msg {
+		return keys.Do(func() {
+			*setting = !*setting
+			l.page.pager.Reflow()
+		})
+	}
+	pause := canvas.TextIf(l.latest != nil && l.latest.Following, "pause")
+	if l.paused {
+		pause = "follow"
+	}
+	return []keys.Binding{
+		keys.Bind("tab", canvas.TextIf(len(l.containers) > 1, "container"), "the next container", func() tea.Msg {
+			shown := slices.IndexFunc(l.containers, func(each model.Container) bool { return each.Name == l.request.Container })
+			l.request.Container = l.containers[(shown+1)%len(l.containers)].Name
+			return l.open(env)
+		}),
+		keys.Bind("s", pause, "pause, or follow again; scrolling up pauses too", keys.Do(func() {
+			if l.paused = !l.paused; !l.paused {
+				l.page.pager.Jump(func() int { return math.MaxInt })
+			}
+		})),
+		keys.Bind("t", "times", "show or hide timestamps", toggle(&l.times)),
+		keys.Bind("w", "wrap", "wrap or cut long lines", toggle(&l.noWrap)),
+		keys.Bind("m", canvas.TextIf(l.canLoadMore(), "more"), "load more of the start", func() tea.Msg {
+			if !l.canLoadMore() {
+				return screen.Flash(canvas.Muted, "No more lines can be loaded.")
+			}
+			l.request.Lines = min(4*l.request.Lines, podlog.MostLines)
+			return l.open(env)
+		}),
+		keys.Bind("c", "", "copy the log, up to its last 64 KiB", l.copy),
+		keys.Bind("ctrl+s", "", "save the log to a file, with secrets hidden", l.save),
+	}
+}
+
+func (l *logs) copy() tea.Msg {
+	if l.shown == nil {
+		return nil
+	}
+	var lines []string
+	size := 0
+	for line := range slices.Backward(l.shown.Lines) {
+		text := model.Clean(pager.Printable(strings.TrimSuffix(podlog.Tail{Lines: l.shown.Lines[line : line+1]}.Text(l.times), "\n")))
+		if size += len(text) + 1; size > mostCopied {
+			break
+		}
+		lines = append(lines, text)
+	}
+	slices.Reverse(lines)
+	return screen.Sequence{tea.SetClipboard(strings.Join(lines, "\n")), screen.Flash(canvas.Good, "Sent the last "+model.Plural(len(lines), "line")+" to the clipboard.")}
+}
+
+func (l *logs) save() tea.Msg {
+	if l.shown == nil {
+		return nil
+	}
+	request, tail, times := l.request, *l.shown, l.times
+	return screen.Fetch(l.page.scope, func(context.Context) (string, error) {
+		return l.source.SaveLog(request, ansi.Strip(tail.Text(times)))
+	}, func(_ screen.Env, file string, err error) tea.Msg {
+		if err != nil {
+			return screen.Flash(canvas.Danger, "Could not save the log: "+err.Error())
+		}
+		return screen.Flash(canvas.Good, "Log saved to "+file)
+	})
+}

@@ -64,7 +64,7 @@ func TestAQuotaThatRefusesSomeReplicasOrAClaim(t *testing.T) {
 		`serviceName: db, volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]`, sleeps))
 	s.awaitRefusals(map[string]string{"Deployment/web": "Quota 2/4", "StatefulSet/db": "Quota 0/1"})
 	s.run("explain", "sts/db").expect(0, "its claim data-db-0 is refused")
-	s.run("explain", "deploy/web").expect(0, "2 of 4 ready", "with 2 of 2 used")
+	s.run("explain", "deploy/web").expect(0, "2 of 4 ready", "2 of 2 used")
 
 	s.kubectl("delete", "sts/db")
 	s.kubectl("scale", "deploy/web", "--replicas=2")

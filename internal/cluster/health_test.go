@@ -26,7 +26,7 @@ func TestTheViewIsLiveOnlyWhileWholeAndCurrent(t *testing.T) {
 		frozen bool
 	}{
 		"all well":              {func(*watcher) {}, board.Live, false},
-		"back from ctrl+z":      {func(w *watcher) { w.client.Recheck() }, board.Stale, true},
+		"back from ctrl+z":      {func(w *watcher) { w.client.Recheck() }, board.Disconnected, true},
 		"nodes hidden":          {set(nodes, stream{err: forbidden}), board.Live, false},
 		"events hidden":         {set(events, stream{err: forbidden}), board.Forbidden, false},
 		"pods revoked":          {set(pods, stream{err: forbidden, everListed: true}), board.Forbidden, true},

@@ -1,36 +1,48 @@
-// Package demo holds a recording of the lab's zoo on a real cluster.
+// Package demo holds two recordings of a real cluster: the lab's zoo, and hack/demo.yaml.
 package demo
 
 import (
 	"bytes"
 	_ "embed"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/unstick-k8s/unstick/internal/dump"
 	"github.com/unstick-k8s/unstick/internal/playground"
 )
 
-//go:embed recorded.json
-var recorded []byte
+var (
+	//go:embed recorded.json
+	zoo []byte
+	//go:embed incidents.txt
+	incidents []byte
+)
 
-// shownAt is the moment of the recording that becomes the present. It is the recording's own end,
-// at which some of the built-in policy's countdowns are running and some have run out.
-var shownAt = time.Date(2026, 12, 25, 10, 0, 31, 0, time.UTC)
+// Each recording's own end becomes the present. At the zoo's, some of the built-in policy's countdowns are running
+// and some have run out. hack/record-demo makes the other.
+var (
+	zooEnd       = time.Date(2026, 12, 25, 10, 0, 31, 0, time.UTC)
+	incidentsEnd = time.Date(2026, 12, 26, 21, 41, 55, 0, time.UTC)
+)
 
 var timestamp = regexp.MustCompile(`"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d`)
 
-// Open returns the recording, shifted so that it has just been made.
+// Open returns the recordings as one cluster, shifted so that they have just been made.
 func Open(now time.Time) (*playground.Playground, error) {
+	now = now.Truncate(time.Second)
+	both := slices.Concat(shifted(zoo, now.Sub(zooEnd)), shifted(incidents, now.Sub(incidentsEnd)))
+	dump, err := dump.Read([]string{"-"}, bytes.NewReader(both))
+	return playground.New(dump), err
+}
+
+func shifted(recording []byte, by time.Duration) []byte {
 	const layout = `"2006-01-02T15:04:05`
-	shift := now.Truncate(time.Second).Sub(shownAt)
-	shifted := timestamp.ReplaceAllFunc(recorded, func(text []byte) []byte {
+	return timestamp.ReplaceAllFunc(recording, func(text []byte) []byte {
 		moment, err := time.Parse(layout, string(text))
 		if err != nil || moment.Year() <= 1970 {
 			return text
 		}
-		return moment.Add(shift).AppendFormat(nil, layout)
+		return moment.Add(by).AppendFormat(nil, layout)
 	})
-	dump, err := dump.Read([]string{"-"}, bytes.NewReader(shifted))
-	return playground.New(dump), err
 }

@@ -2,7 +2,9 @@ package dump
 
 import (
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -48,4 +50,23 @@ func (d *Dump) AddEvent(event *corev1.Event) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.add(event)
+}
+
+// Objects lists those of one kind in a namespace, which is empty for nodes. They must not be changed.
+func (d *Dump) Objects(kind, namespace string) (objects []evidence.Object) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, object := range d.objects[kind] {
+		if object.GetNamespace() == namespace {
+			objects = append(objects, object)
+		}
+	}
+	return objects
+}
+
+// SetObject replaces the node or the controller of that name, in memory.
+func (d *Dump) SetObject(object runtime.Object) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.add(object)
 }

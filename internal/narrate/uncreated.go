@@ -57,12 +57,12 @@ func denialWords(denial workload.Denial) Refused {
 	case denial.Cause == workload.Quota && len(denial.Exceeded) > 0:
 		usages := make([]string, len(denial.Exceeded))
 		for i, usage := range denial.Exceeded {
-			usages[i] = fmt.Sprintf("%s %s, with %s of %s used", usage.Requested, usage.Resource, usage.Used, usage.Hard)
+			usages[i] = fmt.Sprintf("%s: %s of %s used, and a pod needs %s", usage.Resource, usage.Used, usage.Hard, usage.Requested)
 		}
 		first := denial.Exceeded[0]
 		return Refused{
 			Headline: fmt.Sprintf("quota %s allows %s %s", name, first.Hard, first.Resource),
-			Why:      "quota " + name + " has no room for " + strings.Join(usages, "; "),
+			Why:      "quota " + name + " has run out of " + strings.Join(usages, "; "),
 			Next:     "raise the quota, free some of it, or ask for less", look: []string{"describe", "resourcequota/" + name},
 		}
 	case denial.Cause == workload.Quota:

@@ -31,6 +31,7 @@ type Playground struct {
 	mu sync.Mutex
 	// shown is the feed that hears of changes to the pods it was given.
 	shown *feed.Feed
+	scope feed.Scope
 }
 
 // New takes over the dump.
@@ -38,6 +39,7 @@ func New(dumped *dump.Dump) *Playground { return &Playground{Dump: dumped} }
 
 // Feed fills the store, and keeps it up to date with later writes.
 func (p *Playground) Feed(scope feed.Scope, store *board.Store) (_ *feed.Feed, err error) {
+	p.scope = scope
 	p.shown, err = p.Dump.Feed(scope, store, board.Demo)
 	return p.shown, err
 }
@@ -70,7 +72,11 @@ func (p *Playground) Write(ctx context.Context, target cluster.Target, step plan
 	if dryRun {
 		return "", nil
 	}
-	return "", p.edit(ctx, found.Pod, step.Patch, func(pod *corev1.Pod) { react(pod, found.Node, step.Write) })
+	err = p.edit(ctx, found.Pod, step.Patch, func(pod *corev1.Pod) { react(pod, found.Node, step.Write) })
+	if err == nil && found.Node != nil && found.Node.Cordoned {
+		err = p.replaceElsewhere(ctx, found.Pod)
+	}
+	return "", err
 }
 
 func (p *Playground) endJob(ctx context.Context, target cluster.Target, dryRun bool) error {

@@ -53,6 +53,9 @@ func (s *Session) triageLoop(ctx context.Context) {
 			reader := evidence.NewReader(fetched.Results())
 			report := rules(latest, reader, s.Now())
 			fetched.Want(reader.Asked)
+			if latest.Status.State == board.Demo {
+				report.Warnings = nil // what the recording lacks is nothing that its user can mend
+			}
 			triaged, news = from, false
 			s.setReport(report, from)
 		}

@@ -250,11 +250,11 @@ def blind_account_of_cron_job(lane: Lane) -> Sign:
 
 @fault("PodSecurity", "StatefulSet/cache")
 def blind_security_init_container(lane: Lane) -> Sign:
-    """A new revision of cache has a privileged init container that the baseline level forbids, so its clients fail."""
+    """A new revision of cache has an init container with a capability that the baseline level forbids, so its clients fail."""
     enforce(lane, "baseline")
     with lane.revise("cache") as pod:
         pod["initContainers"] = [{**shop.container("cache"), "name": "tune-kernel", "command": ["true"],
-                                  "securityContext": {"privileged": True}}]
+                                  "securityContext": {"capabilities": {"add": ["SYS_ADMIN"]}}}]
     return event("violates PodSecurity") & crashing("mailer")
 
 

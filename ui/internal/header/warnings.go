@@ -37,10 +37,8 @@ func Warnings(current *view.View) []model.Line {
 	var notices []model.Line
 	for _, each := range current.Boards {
 		notices = append(notices, warningsOf(each.Status)...)
-		if each.Triage != nil {
-			for _, warning := range each.Triage.Warnings {
-				notices = append(notices, model.Line{Text: warning, Tone: model.Caution})
-			}
+		if each.Triage != nil && len(each.Triage.Warnings) > 0 {
+			notices = append(notices, model.Line{Text: "root causes may be missed: " + strings.Join(each.Triage.Warnings, "; "), Tone: model.Caution})
 		}
 	}
 	return notices

@@ -1,0 +1,98 @@
+package playground
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/strategicpatch"
+
+	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/internal/cluster"
+	"github.com/unstick-k8s/unstick/internal/evidence"
+	"github.com/unstick-k8s/unstick/internal/feed"
+	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/trim"
+	"github.com/unstick-k8s/unstick/model/board"
+	"github.com/unstick-k8s/unstick/model/plan"
+)
+
+// Object reads a node or a workload, for a fix.
+func (p *Playground) Object(_ context.Context, wanted target.Target) (*action.Object, error) {
+	found, err := p.find(wanted)
+	if err != nil {
+		return nil, err
+	}
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(found)
+	object := &action.Object{Object: content}
+	object.SetKind(wanted.Kind)
+	return object, err
+}
+
+func (p *Playground) find(wanted target.Target) (evidence.Object, error) {
+	objects := p.Objects(wanted.Kind, wanted.Namespace)
+	at := slices.IndexFunc(objects, func(object evidence.Object) bool { return object.GetName() == wanted.Name })
+	if at < 0 {
+		return nil, notRecorded{wanted}
+	}
+	return objects[at], nil
+}
+
+type notRecorded struct{ target.Target }
+
+func (n notRecorded) Error() string { return "the demo has no " + n.String() }
+func (notRecorded) Unwrap() error   { return cluster.ErrGone }
+
+// Patch changes a node or a workload, and then does what its controller would.
+func (p *Playground) Patch(ctx context.Context, to target.Target, version string, step plan.Step, dryRun bool) (string, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	found, err := p.find(to)
+	if err != nil || dryRun {
+		return version, err
+	}
+	changed, err := patched(found, step.Patch)
+	if err != nil {
+		return "", fmt.Errorf("patching %s: %w", to, err)
+	}
+	switch changed := changed.(type) {
+	case *appsv1.Deployment:
+		err = p.reconcile(ctx, changed)
+	case *corev1.Node:
+		p.set(changed)
+		err = p.releasePods(ctx, trim.Node(changed))
+	default:
+		p.set(changed)
+	}
+	return version, err
+}
+
+// RecordOn leaves no Event: nothing in the demo shows those of a node or a workload.
+func (p *Playground) RecordOn(context.Context, target.Target, string, string) error { return nil }
+
+func patched(object evidence.Object, patch map[string]any) (runtime.Object, error) {
+	changed := reflect.New(reflect.TypeOf(object).Elem()).Interface().(runtime.Object)
+	original, _ := json.Marshal(object) // API objects and a plan's patches are plain data
+	body, _ := json.Marshal(patch)
+	text, err := strategicpatch.StrategicMergePatch(original, body, changed)
+	if err != nil {
+		return nil, err
+	}
+	return changed, json.Unmarshal(text, changed)
+}
+
+func (p *Playground) set(object runtime.Object) {
+	p.SetObject(object)
+	p.shown.Update(func(store *board.Store) {
+		if node, isNode := object.(*corev1.Node); isNode {
+			store.SetNode(trim.Node(node))
+		} else if p.scope.Has(object.(evidence.Object).GetNamespace()) {
+			feed.SetController(store, object, false)
+		}
+	})
+}

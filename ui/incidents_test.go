@@ -63,7 +63,7 @@ func TestDetailsShowTheEvidence(t *testing.T) {
 func TestEvidenceThatCannotBeReadIsSaid(t *testing.T) {
 	current := badNight()
 	current.Triage.Warnings = []string{"you may not get pods/log"}
-	start(t, current).sees("! you may not get pods/log")
+	start(t, current).sees("! root causes may be missed: you may not get pods/log")
 }
 
 func TestFilterTakesTheWordsThatPeopleKnow(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -94,12 +95,13 @@ func (p *pane) draw(env screen.Env, row *outline.Row, width, height int) []canva
 // withFixKey puts the key that takes the fix, or copies its command, where a cut line still shows it.
 func withFixKey(lines []model.Line, entry *view.Entry) []model.Line {
 	i := slices.IndexFunc(lines, func(line model.Line) bool { return line.Label == "FIX" })
-	if i < 0 {
+	if i < 0 || entry.Incident() == nil {
 		return lines
 	}
 	switch fix, status := entry.Incident().Fix, entry.Board.Status; {
 	case fix.Action != "" && !status.ReadOnly && status.State != board.File:
-		lines[i].Text = "press . to " + string(fix.Action) + ": " + lines[i].Text
+		named := strings.HasPrefix(strings.ReplaceAll(lines[i].Text, " ", ""), string(fix.Action))
+		lines[i].Text = "press . to " + canvas.TextIf(!named, string(fix.Action)+": ") + lines[i].Text
 	case fix.Command != "" && status.State != board.Demo:
 		lines[i].Text = "Y copies the command: " + lines[i].Text
 	}

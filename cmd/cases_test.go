@@ -20,8 +20,10 @@ import (
 // labelledCase is one model-labelled pod of testdata/cases. An empty Reason means that it is not stuck.
 type labelledCase struct {
 	File, Now, Namespace, Pod, Subject string
-	Reason                             model.Reason
-	Causes                             []model.Cause
+	// Workload is set in place of Pod for one that cannot create its pods.
+	Workload string
+	Reason   model.Reason
+	Causes   []model.Cause
 	// Says and SaysNot are patterns for why and next together.
 	Says, SaysNot string
 	// Safe says that the built-in policy must not be about to destroy the pod.
@@ -59,6 +61,12 @@ func TestLabelledCases(t *testing.T) {
 		if !read {
 			list = listed(t, "", append(source, "list")...)
 			lists[want.File+want.Now] = list
+		}
+		if want.Workload != "" {
+			if rows := list.Workloads; len(rows) != 1 || rows[0].Name != want.Workload || !slices.Contains(want.Causes, model.Cause(rows[0].Cause)) {
+				t.Errorf("want %+v, got %+v", want, rows)
+			}
+			continue
 		}
 		got := slices.DeleteFunc(slices.Clone(list.Items), func(item report.Finding) bool {
 			return item.Namespace != want.Namespace || item.Name != want.Pod

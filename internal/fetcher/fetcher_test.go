@@ -1,0 +1,54 @@
+package fetcher
+
+import (
+	"context"
+	"strconv"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/unstick-k8s/unstick/internal/evidence"
+)
+
+type countingSource struct {
+	requests atomic.Int64
+	err      error
+}
+
+func (c *countingSource) Evidence(context.Context, evidence.Query) (evidence.Answer, error) {
+	c.requests.Add(1)
+	return evidence.Answer{}, c.err
+}
+
+func TestRequestsStayWithinTheStatedRate(t *testing.T) {
+	const seconds = 60
+	for name, test := range map[string]struct {
+		wanted      int
+		container   string
+		err         error
+		least, most int64
+	}{
+		"a calm cluster":      {},
+		"30,000 stuck pods":   {wanted: 30_000, least: seconds * requestsPerSecond, most: burst + seconds*requestsPerSecond},
+		"all has been read":   {wanted: 100, least: 101, most: 100 + (10+seconds)*refreshesPerSecond},
+		"a log is read once":  {wanted: 100, container: "app", least: 100, most: 100},
+		"a kind is forbidden": {wanted: 100, err: evidence.ErrForbidden, least: 1, most: workers + 1},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			source, queries := &countingSource{err: test.err}, make([]evidence.Query, test.wanted)
+			for i := range queries {
+				queries[i] = evidence.Query{Kind: "Pod", Namespace: "shop", Name: strconv.Itoa(i), Container: test.container}
+			}
+			fetcher := Start(t.Context(), source, true)
+			fetcher.Want(queries)
+			time.Sleep(seconds * time.Second) // the bubble's clock
+			if got := source.requests.Load(); got < test.least || got > test.most {
+				t.Errorf("%s: %d requests, want %d to %d", name, got, test.least, test.most)
+			}
+			if test.wanted <= burst && len(fetcher.Results()) != test.wanted {
+				t.Errorf("%s: %d answers", name, len(fetcher.Results()))
+			}
+		})
+	}
+}

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -112,4 +113,48 @@ func (s *space) awaitCalm() {
 		last = s.run("list", "--exit-code", "--patience", "0")
 		return last.code == 0
 	})
+}
+
+// focus opens the dashboard on the rows that match a word.
+func (s *space) focus(word string) *terminal {
+	s.t.Helper()
+	term := s.terminal(120, 35, "--patience", "10s")
+	term.see("live")
+	term.press("/" + word + enter)
+	term.see("/"+word, "FIX")
+	return term
+}
+
+// reviewFix takes the dashboard as far as the confirmation of the incident's own fix.
+func (s *space) reviewFix(word, action string) *terminal {
+	s.t.Helper()
+	term := s.focus(word)
+	term.see("press . to")
+	term.press(".")
+	term.see(action + " fixes #")
+	term.press(enter)
+	term.see("WRITE")
+	return term
+}
+
+// copiesFix checks that one key puts the fix's command on the clipboard.
+func (s *space) copiesFix(word string, found report.Incident) {
+	s.t.Helper()
+	term := s.focus(word)
+	term.see("Y copies the command")
+	term.press("Y")
+	term.awaitOutput(base64.StdEncoding.EncodeToString([]byte(found.Fix.Command)))
+}
+
+// undo takes back the one fix that the header says is left in place.
+func (s *space) undo(term *terminal, action, name string) {
+	s.t.Helper()
+	term.press(escape)
+	term.see("left in place")
+	term.press("u")
+	term.see(action + " node/" + name)
+	term.press(enter)
+	term.confirmByButton(action)
+	term.see("done: " + action)
+	term.seeNo("left in place")
 }

@@ -50,6 +50,7 @@ func neverCreated(t *testing.T, own *lab) {
 	s.run("list", "-o", "markdown").expect(0, "Workloads that cannot create their pods: 4")
 	watch.awaitOutput(`"type":"workloadAdded"`)
 
+	s.copiesFix("kafka", found[1])
 	s.paste(found[1].Fix.Command)
 	if after := s.in("nosa").run("explain", "sts/kafka").expect(0); strings.Contains(after.stdout, "does not exist") {
 		t.Errorf("the ServiceAccount exists now: %s", after)
@@ -97,8 +98,12 @@ func badRollouts(t *testing.T, own *lab) {
 	s.says(found[0], `"revision":2,"from":1`, `"old":"lab.test/busybox:1","new":"127.0.0.1:5000/web/storefront:v2.0.1"`, `"action":"rollback"`)
 	s.says(found[1], "panic: unknown column cart.currency", `env[VERSION].value","old":"","new":""`, `"action":"rollback"`)
 	s.run("explain", "deploy/storefront").expect(0, "3 of 4 ready; revision 1 serves", "revision 1 → 2")
-	s.paste(found[0].Fix.Command)
-	s.paste(found[1].Fix.Command)
+	for _, name := range []string{"storefront", "cart"} {
+		term := s.reviewFix(name, "rollback")
+		term.see("go back from revision 2 to revision 1, the last that is known to have worked")
+		term.confirmByButton("rollback")
+		term.see("done: rollback")
+	}
 	s.awaitCalm()
 }
 
@@ -108,13 +113,23 @@ func cronJobPilesUp(t *testing.T, own *lab) {
 	s.poll("the schedule to add a Job", func() bool { return len(s.findings("--reason", "ImagePull")) >= 2 })
 	found := s.awaitIncidents("ImageMissing CronJob sync: sync")
 	s.says(found[0], `"action":"suspend"`)
-	s.kubectl("patch", "cronjob/sync", "-p", `{"spec": {"suspend": true}}`)
+	term := s.reviewFix("sync", "suspend")
+	term.see("the Jobs already made stay")
+	term.confirmByButton("suspend")
+	term.see("Next: fail its", "stuck Jobs")
+	s.run("suspend", "cronjob/sync", "--yes").expect(1, "already suspended")
 	s.paste(found[0].Fix.Command, "127.0.0.1:5000/ops/sync:<tag>", image)
 	s.says(s.awaitIncidents("StaleRevision CronJob sync: sync")[0], `"action":"fail-job"`)
 	s.poll("the old Jobs to be failed", func() bool {
 		return strings.Contains(s.run("fail-job", "cronjob/sync", "--yes").stderr, "has no stuck pod")
 	})
 	s.awaitCalm()
+	s.run("list", "-o", "markdown").expect(0, "cronjob/sync", "unstick resume")
+	s.run("resume", "cronjob/sync", "--yes").expect(0, "it makes Jobs on its schedule again")
+	s.poll("a Job to succeed", func() bool {
+		return s.kubectl("get", "cronjob/sync", "-o", "jsonpath={.status.lastSuccessfulTime}") != ""
+	})
+	s.run("resume", "cronjob/sync", "--yes").expect(1, "not suspended")
 }
 
 func missingDependency(t *testing.T, own *lab) {
@@ -123,6 +138,7 @@ func missingDependency(t *testing.T, own *lab) {
 	found := s.awaitIncidents(gist)
 	s.run("explain", "deploy/invoicer").expect(0, "it waits on Service postgres, which is down: ConfigMap pg-conf is missing")
 	s.run("incidents", "-o", "markdown").expect(0, "postgres is down, and 4 workloads wait on it")
+	s.copiesFix("invoicer", found[0])
 	s.paste(found[0].Fix.Command, "<key>", "mode", "<value>", "dev")
 	s.awaitRollout("sts/postgres")
 	s.kubectl("delete", "namespace", "orders", "--wait=false") // its callers never stop failing
@@ -135,6 +151,7 @@ func missingSecrets(t *testing.T, own *lab) {
 	s.kubectl("rollout", "restart", "deploy", "ledger", "tax", "refunds")
 	found := s.awaitIncidents("SecretMissing Secret db-creds: ledger refunds tax", "PullSecretMissing Secret regcred: mailer pdf")
 	s.says(found[0], "at their next restart, by: Deployment audit", "--from-literal=password=")
+	s.copiesFix("ledger", found[0])
 	s.paste(found[0].Fix.Command, "<value>", "dummy")
 	s.kubectl("delete", "deploy", "pdf", "mailer")
 	s.awaitCalm()
@@ -147,7 +164,7 @@ func staleStatefulSet(t *testing.T, own *lab) {
 	s.says(s.awaitIncidents("ImageMissing StatefulSet redis: redis")[0], `"action":"rollback"`)
 	s.kubectl("set", "image", "sts/redis", "app="+image)
 	s.says(s.awaitIncidents("StaleRevision Pod redis-2: redis")[0], `"action":"delete"`)
-	s.run("delete", "sts/redis", "--yes").expect(0, "cache/redis-2")
+	s.reviewFix("redis", "delete").confirmByButton("delete")
 	s.awaitCalm()
 }
 
@@ -155,7 +172,9 @@ func heldNamespace(t *testing.T, own *lab) {
 	s := own.stage(t, "namespace-finalizer", "preview-42")
 	s.kubectl("delete", "namespace", "preview-42", "--wait=false")
 	s.says(s.awaitIncidents("Finalizer Pod worker: worker")[0], "holds up the deletion of namespace preview-42", `"action":"remove-finalizer"`)
-	s.run("remove-finalizer", "worker", "--yes").expect(0)
+	term := s.reviewFix("worker", "remove-finalizer")
+	term.see("namespace preview-42")
+	term.confirmByButton("remove-finalizer")
 	s.kubectl("wait", "--for=delete", "namespace/preview-42", "--timeout", patience.String())
 }
 
@@ -185,12 +204,27 @@ func sickNodeIncident(t *testing.T, own *lab) {
 	own.stage(t, "evict-helps", "sick")
 	s.in("edge,sick").awaitIncidents("SickNode Node node-2: ads ads cdn geo thumbs tiles")
 	s.in("edge,sick").run("explain", "node/node-2").expect(0, "Ready", "6 pods")
-	s.kubectl("delete", "namespace", "edge", "sick", "--wait=false")
+
+	s = s.in("edge,sick")
+	term := s.reviewFix("thumbs", "cordon")
+	term.see("no new pod goes to node-2", "6 stuck")
+	term.confirmByButton("cordon")
+	term.see("Next: evict 6 stuck pods from node-2")
+	term.press(enter)
+	term.confirmByWord("evict")
+	term.see("6 done")
+	s.awaitCalm()
+	s.run("cordon", "node-2", "--yes").expect(1, "already cordoned")
+	s.undo(term, "uncordon", "node-2")
+	s.run("uncordon", "node-2", "--yes").expect(1, "not cordoned")
+	s.in("edge").kubectl("delete", "namespace", "edge", "sick", "--wait=false")
 }
 
 func lostNodeIncident(t *testing.T, own *lab) {
 	s := own.stage(t, "lost-node", "core")
 	s.kubectl("wait", "--for=jsonpath={.status.readyReplicas}", "sts/etcd", "sts/mq", "deploy/gateway", "--timeout", patience.String())
+	s.run("fence", "node-3", "--allow", "Unfenced", "--yes").expect(1, "it is Ready, so it is not off")
+	s.run("unfence", "node-3", "--yes").expect(1, "not fenced")
 	own.run(t, "cut", "node-3")
 	var list report.IncidentList
 	s.poll(lazy(func() string { return "node-3's incident, with etcd down" }), func() bool {
@@ -199,6 +233,20 @@ func lostNodeIncident(t *testing.T, own *lab) {
 			slices.ContainsFunc(list.Items[0].Workloads, func(each report.Replicated) bool { return each.Name == "etcd" && each.Ready == 0 })
 	})
 	s.says(list.Items[0], `"action":"fence"`)
+	s.run("fence", "node-3", "--yes").expect(1, "--allow Unfenced")
+
+	held := s.kubectl("get", "pod", "etcd-0", "-o", "jsonpath={.metadata.uid}")
+	term := s.reviewFix("etcd", "fence")
+	term.see("etcd-0", "until you unfence it")
+	term.confirmByWord("node-3")
+	s.poll("etcd-0 to be released and made again", func() bool {
+		uid, err := s.tryKubectl("", "get", "pod", "etcd-0", "-o", "jsonpath={.metadata.uid}")
+		return err == nil && uid != held
+	})
+	s.run("fence", "node-3", "--allow", "Unfenced", "--yes").expect(1, "already fenced")
+
 	own.run(t, "heal", "node-3")
+	s.poll("the fenced node to be an incident", func() bool { return strings.Contains(s.run("incidents").stdout, "NodeFenced") })
+	s.undo(s.terminal(120, 35), "unfence", "node-3")
 	s.awaitCalm()
 }

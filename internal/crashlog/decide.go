@@ -203,7 +203,9 @@ func explains(earlier *entry, candidate *Failure, chosen *entry, found *Failure)
 	case chosen.says.has(epilogue) || isVague(chosen.gist.text):
 		return earlier.gravity() >= grave || candidate.Code != incident.AppError
 	}
-	return chosen.says.has(givingUp|waiting) && candidate.Code != incident.AppError
+	// A script that reports a failed step does so right after the program that failed.
+	reported := !chosen.thrown && chosen.level == noLevel && earlier.gravity() >= grave && earlier.lines[len(earlier.lines)-1].number+1 == chosen.lines[0].number
+	return (reported || chosen.says.has(givingUp|waiting)) && candidate.Code != incident.AppError
 }
 
 // vagueWords are those of a line that says that the program fails, and not why.

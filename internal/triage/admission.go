@@ -2,6 +2,7 @@ package triage
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -18,6 +19,7 @@ import (
 var (
 	mustSpecify = regexp.MustCompile(`must specify ([^\s,]+)`)
 	webhookHost = regexp.MustCompile(`Post "https://([^/"?]+)`)
+	overLimit   = regexp.MustCompile(`"([^"]+)": must be less than or equal to (\S+) limit`)
 	denial      = regexp.MustCompile(`\b(?:forbidden|denied|is invalid)\b`)
 )
 
@@ -46,12 +48,33 @@ func admission(c *Case) *conclusion {
 		if found.Code = incident.AdmissionDenied; !denial.MatchString(c.Uncreated.Message) {
 			found.Code, found.Certain = incident.Unknown, false
 		}
+		c.defaultLimit(found)
 	}
 	if c.Detail.Cleared != "" {
 		found.Repaired, found.Headline, found.Evidence = true, "backing off", nil
 		found.Summary, found.Fix = c.Detail.Cleared+", and the controller is backing off", incident.Fix{Summary: narrate.AwaitNextTry, Command: c.nudge()}
 	}
 	return found
+}
+
+// defaultLimit explains a pod that is invalid although its template is not: a LimitRange has given it a limit below its request.
+func (c *Case) defaultLimit(found *conclusion) {
+	over := overLimit.FindStringSubmatch(c.Uncreated.Message)
+	if over == nil {
+		return
+	}
+	request, resource := over[1], over[2]
+	ranges, _ := evidence.List[corev1.LimitRange](c.Evidence, c.Workload.Namespace)
+	for _, each := range ranges {
+		for _, item := range each.Spec.Limits {
+			if limit, set := item.Default[corev1.ResourceName(resource)]; set {
+				found.Code, found.Headline = incident.LimitRange, "default "+resource+" limit too low"
+				found.Summary = fmt.Sprintf("it requests %s %s, and LimitRange %s gives it a default limit of %s", request, resource, each.Name, &limit)
+				found.Fix = c.edit(fmt.Sprintf("set its own %s limit to %s or more, or lower its request", resource, request))
+				return
+			}
+		}
+	}
 }
 
 // nudge makes the controller try again at once. A Deployment copies its annotations to its newest ReplicaSet.

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	serves       = `$HERE, containers: [{name: app, image: $IMAGE, command: [sleep, "86400"]}]`
+	serves      = `$HERE, containers: [{name: app, image: $IMAGE, command: [sleep, "86400"]}]`
 	absentImage = "127.0.0.1:5000/shop/app:absent"
 )
 

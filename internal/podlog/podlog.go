@@ -11,8 +11,10 @@ import (
 )
 
 const (
-	// FirstLines is how many are read at first, and MostLines how many can be asked for.
-	FirstLines, MostLines = 1000, 32_000
+	// FirstLines is how many are read at first.
+	FirstLines = 1000
+	// MostLines is how many can be asked for.
+	MostLines = 32_000
 	// LongestLine and mostBytes bound a log whose lines are long.
 	LongestLine = 16 << 10
 	mostBytes   = 8 << 20

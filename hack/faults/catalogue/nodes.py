@@ -86,15 +86,6 @@ def node_out_of_addresses(lane: Lane) -> Sign:
     return event("no IP addresses available")
 
 
-@fault("SickNode", "Node/node-2", alone=True)
-def node_without_dns(lane: Lane) -> Sign:
-    """A Ready node's DNS cache is unreachable, so pods crash there that are well elsewhere."""
-    lane.undo.callback(lab, "on", "node-2", "ip", "address", "add", "198.19.0.10/32", "dev", "lo")
-    lab("on", "node-2", "ip", "address", "delete", "198.19.0.10/32", "dev", "lo")
-    restart_on(lane, "node-2", *REPLICATED)
-    return crashing("cart") & crashing("catalog")
-
-
 @fault("NodePressure", "Node/node-3", alone=True)
 def node_memory_pressure(lane: Lane) -> Sign:
     """The batch node has less free memory than its kubelet's threshold, and evicts its pods."""

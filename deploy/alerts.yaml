@@ -57,6 +57,13 @@ groups:
         annotations:
           summary: The leader, or every replica, has no current view of the cluster, so nothing is enforced
 
+      - alert: UnstickStarved
+        expr: max(unstick_view_unusable_seconds * unstick_leader) > 300
+        labels: {severity: warning}
+        annotations:
+          summary: The leader loses its view too often to act in between, so nothing is enforced
+          description: Its log says why each time. Look for a proxy that cuts connections.
+
       - alert: UnstickPolicyBroken
         expr: max(unstick_policy_broken) == 1
         for: 1m

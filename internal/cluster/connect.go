@@ -117,7 +117,7 @@ func Connect(ctx context.Context, connection Connection) (*Client, error) {
 
 	if err := client.ping(ctx, cmp.Or(client.timeout, timeout)); err != nil && !errors.Is(err, errNoEtcd) {
 		client.Close()
-		return nil, fmt.Errorf("cannot reach %s: %w", config.Host, err)
+		return nil, fmt.Errorf("cannot reach %s: %w", config.Host, Shorten(err))
 	}
 	prompting.StdinUnavailable = true // from here on the terminal may be the dashboard's
 	return client, nil
@@ -167,5 +167,5 @@ func (c *Client) ping(ctx context.Context, timeout time.Duration) error {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("no answer for %s", timeout)
 	}
-	return Shorten(err)
+	return err
 }

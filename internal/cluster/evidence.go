@@ -56,8 +56,7 @@ func (c *Client) Evidence(ctx context.Context, q evidence.Query) (answer evidenc
 
 func (c *Client) evidenceRequest(q evidence.Query) *rest.Request {
 	kind := evidence.Kinds[q.Kind]
-	return c.api.CoreV1().RESTClient().Get().AbsPath(groupPath(kind.Group)).NamespaceIfScoped(q.Namespace, q.Namespace != "").
-		Resource(kind.Resource).MaxRetries(0)
+	return c.api.CoreV1().RESTClient().Get().AbsPath(groupPath(kind.Group)).NamespaceIfScoped(q.Namespace, q.Namespace != "").Resource(kind.Resource)
 }
 
 func (c *Client) get(ctx context.Context, q evidence.Query) ([]runtime.Object, error) {

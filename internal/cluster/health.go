@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"slices"
+	"strings"
 	"time"
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/unstick-k8s/unstick/internal/feed"
+	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 )
 
@@ -32,7 +35,8 @@ func (c *Client) Recheck() { c.suspensions.Add(1) }
 func (w *watcher) probe(ctx context.Context) {
 	defer utilruntime.HandleCrash()
 	var previous error
-	for sleep(ctx, probeEvery); ctx.Err() == nil; sleep(ctx, probeEvery) {
+	pause, failedBefore := probeEvery, false
+	for sleep(ctx, pause); ctx.Err() == nil; sleep(ctx, pause) {
 		received, suspensions := w.received.Load(), w.client.suspensions.Load()
 		err := w.client.ping(ctx, probeTimeout)
 		// A busy etcd fails one check now and then.
@@ -47,13 +51,23 @@ func (w *watcher) probe(ctx context.Context) {
 			} else if err == nil && w.probeErr == nil && now.Sub(w.probedAt) > maxProbeGap {
 				err = errSuspended
 			}
-			if w.probeErr = err; err == nil {
+			if w.probeErr = Shorten(err); err == nil {
 				w.probedAt, w.suspensionsChecked = now, suspensions
 			}
 		})
-		if err != nil {
-			w.client.Close() // the watches end with their connections, and start again from a list
+		// The view waits for a probe to pass, so the first few after a failure come sooner.
+		switch {
+		case err == nil:
+			pause = probeEvery
+		case !failedBefore:
+			pause = firstRetry
+		default:
+			pause = min(pause+pause/5, probeEvery)
 		}
+		if refused := new(net.OpError); err != nil && !errors.As(err, &refused) {
+			w.client.Close() // the watches end with their connections, and catch up on new ones
+		}
+		failedBefore = err != nil
 	}
 }
 
@@ -72,8 +86,12 @@ func (w *watcher) watchHealth(now time.Time) feed.Health {
 		down = errSuspended
 	}
 	revoked, throttled := false, false
+	var polled []string
 	for _, s := range w.streams {
 		throttled = throttled || s.throttles > 0
+		if s.polling && !slices.Contains(polled, s.resource) {
+			polled = append(polled, s.resource)
+		}
 		switch {
 		case s.hidden():
 		case s.failing() && down == nil:
@@ -101,8 +119,14 @@ func (w *watcher) watchHealth(now time.Time) feed.Health {
 		t.State, t.Problem = board.Disconnected, down.Error()
 	case refused != "" && (t.Complete || revoked):
 		t.State, t.Problem = board.Forbidden, refused
+	case len(polled) > 0:
+		t.State = board.Polling
+		t.Problem = "the watch of " + strings.Join(polled, ", ") + " delivers nothing, perhaps because of a proxy; listing every so often instead"
+		if t.Complete {
+			w.currentAt = model.Latest(w.currentAt, w.listedAt)
+		}
 	case !t.Complete:
-		t.State = board.Loading
+		t.State, t.Progress = board.Loading, w.progress()
 		if throttled {
 			t.Notices = append(t.Notices, "the API server is throttling requests")
 		}
@@ -112,6 +136,29 @@ func (w *watcher) watchHealth(now time.Time) feed.Health {
 	if w.probeErr != nil && w.probedAt.Before(w.currentAt) {
 		w.currentAt = w.probedAt // it was silent for a while before that showed
 	}
-	t.CurrentAt = w.currentAt
+	t.CurrentAt, t.ListedAt = w.currentAt, w.listedAt
 	return t
+}
+
+// progress says how far the lists of pods and events are, in whole thousands. The feed's lock is held.
+func (w *watcher) progress() string {
+	var parts []string
+	for _, resource := range []string{"pods", "events"} {
+		var loaded, total int
+		underWay, known := false, true
+		for _, s := range w.streams {
+			if s.resource == resource {
+				loaded, total = loaded+int(s.loaded.Load()), total+int(max(s.total.Load(), s.loaded.Load()))
+				underWay, known = underWay || s.listUnderWay, known && (!s.listUnderWay || s.total.Load() > 0)
+			}
+		}
+		switch shown := model.Thousands(loaded / 1000 * 1000); {
+		case !underWay || loaded < 1000:
+		case known:
+			parts = append(parts, shown+" of "+model.Thousands(total)+" "+resource)
+		default:
+			parts = append(parts, shown+" "+resource)
+		}
+	}
+	return strings.Join(parts, ", ")
 }

@@ -42,7 +42,7 @@ func TestTheViewIsLiveOnlyWhileWholeAndCurrent(t *testing.T) {
 		now := time.Date(2026, 1, 15, 12, 0, 0, 0, time.UTC)
 		w := &watcher{client: &Client{}, probedAt: now, lostNodePodsRead: true}
 		for _, resource := range []string{"pods", "events", "nodes"} {
-			w.streams = append(w.streams, &stream{query: query{resource: resource}, watching: true})
+			w.streams = append(w.streams, &stream{query: query{resource: resource}, inSync: true})
 		}
 		w.watchHealth(now)
 		test.change(w)

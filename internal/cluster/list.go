@@ -7,6 +7,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -18,6 +19,8 @@ const (
 	// pageSize keeps a page within the server's one minute for a request, on a slow link too.
 	pageSize    = 10000
 	pageTimeout = 90 * time.Second
+	// throttledRetries is how often a list that someone waits for is asked for again after a 429.
+	throttledRetries = 3
 )
 
 // query selects objects. Its group is empty for the core group.
@@ -62,10 +65,14 @@ func (c *Client) open(ctx context.Context, q query, options metav1.ListOptions) 
 		SetHeader("Accept", runtime.ContentTypeProtobuf+","+runtime.ContentTypeJSON).MaxRetries(0).Stream(ctx)
 }
 
-// list reads one consistent state, and returns the resource version to watch from.
+// list reads one consistent state, and returns its resource version.
 func (c *Client) list(ctx context.Context, q query, visit func(wire.Object) error) (string, error) {
 	for options := (metav1.ListOptions{Limit: pageSize}); ; {
 		meta, err := c.page(ctx, q, options, visit)
+		for try := 0; try < throttledRetries && apierrors.IsTooManyRequests(err) && ctx.Err() == nil; try++ {
+			sleep(ctx, max(retryAfter(err), time.Second))
+			meta, err = c.page(ctx, q, options, visit)
+		}
 		if options.Continue = meta.Continue; err != nil || meta.Continue == "" {
 			return meta.ResourceVersion, err
 		}

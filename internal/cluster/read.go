@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -147,9 +148,11 @@ func (c *Client) Await(ctx context.Context, ref model.Ref, done func(*model.Pod)
 	if last == nil {
 		return nil, ReadError("pod "+ref.String(), err)
 	}
-	for err == nil && ctx.Err() == nil {
-		err = c.watch(ctx, q, &version, time.Minute, see, func() {})
-		sleep(ctx, firstRetry)
+	for s := (&stream{query: q, version: version, changed: see}); err == nil && ctx.Err() == nil; {
+		if _, err = c.watch(ctx, s, time.Minute, func() {}); errors.Is(err, errDropped) || apierrors.IsTooManyRequests(err) {
+			sleep(ctx, retryAfter(err)+firstRetry)
+			err = nil
+		}
 	}
 	if ctx.Err() != nil {
 		return last, nil

@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
-	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/unstick-k8s/unstick/internal/cluster/wire"
 	"github.com/unstick-k8s/unstick/model/board"
@@ -21,21 +21,19 @@ const (
 	forbiddenRetry           = 5 * time.Second
 	// Nodes and workloads may stay hidden from a tenant for good, and each refusal is a line in someone's audit log.
 	hiddenRetry, quickRetries = 5 * time.Minute, 4
-	// A watch that ends within shortestWatch was dropped by the server, not timed out.
-	shortestWatch = time.Second
 	// maxThrottles is how many 429s in a row count as slow, not yet as down.
 	maxThrottles = 5
-	// renewalGrace is how long the view stays current while a renewal lists again.
-	renewalGrace = 2 * time.Second
+	// Where watches are silent, a list is repeated after this long, or pollCost times as long as it took.
+	shortestPoll, pollCost = 15 * time.Second, 10
 )
 
-// stream lists and then watches one query for ever. It stands in for client-go's Reflector,
-// which hides refused connections, withholds items until a list has ended, and decodes them whole.
+// stream lists one query, and then watches it for ever. It stands in for client-go's Reflector, which hides
+// refused connections, withholds items until a list has ended, and cannot say when a resumed watch has caught up.
 type stream struct {
 	query
-	// life is how long one watch lasts. The server checks rights only when a watch begins.
+	// life is how long one watch lasts. Only its end shows that a quiet watch works, and the server checks rights only at its start.
 	life time.Duration
-	// noBookmarks is set where the server sends no bookmarks, so a quiet watch's resource version expires before it is renewed.
+	// noBookmarks is set where the server sends none, so that a quiet watch's resource version would expire.
 	noBookmarks bool
 	// controllers is the kind, for a stream of controllers.
 	controllers string
@@ -44,10 +42,21 @@ type stream struct {
 	changed func(deleted bool, object wire.Object) (resourceVersion string, err error)
 	sweep   func(store *board.Store, listing uint32)
 
-	// These are guarded by the feed's lock.
-	watching, everListed bool
-	err                  error
-	throttles, refusals  int
+	// These belong to the stream's goroutine. version is the one to resume from, and empty until a list has ended.
+	// listing and nextPage are those of a list that is under way.
+	version, nextPage string
+	listing           uint32
+	// advancedAt is when the version last moved.
+	advancedAt time.Time
+
+	// loaded counts the items of that list so far. total is 0 until the server has said how many there are.
+	loaded, total atomic.Int64
+
+	// These are guarded by the feed's lock. inSync says that the store has what the server has,
+	// or, while polling, what it had at the last list.
+	inSync, polling, listUnderWay, everListed bool
+	err                                       error
+	throttles, refusals                       int
 }
 
 func (s *stream) forbidden() bool { return apierrors.IsForbidden(s.err) }
@@ -59,14 +68,17 @@ func (s *stream) failing() bool {
 
 func (w *watcher) run(ctx context.Context, s *stream) {
 	defer utilruntime.HandleCrash()
-	for pause := firstRetry; ctx.Err() == nil; pause = min(2*pause, slowestRetry) {
+	for pause := firstRetry; ctx.Err() == nil; {
 		began := time.Now()
-		err := w.listAndWatch(ctx, s)
+		err := w.sync(ctx, s)
 		if time.Since(began) > slowestRetry {
 			pause = firstRetry
 		}
+		if expired(err) {
+			s.version, s.nextPage = "", ""
+		}
 		w.feed.Update(func(store *board.Store) {
-			s.watching, s.err = false, err
+			s.inSync, s.polling, s.err = false, false, err
 			if s.throttles++; !apierrors.IsTooManyRequests(err) {
 				s.throttles = 0
 			}
@@ -75,14 +87,106 @@ func (w *watcher) run(ctx context.Context, s *stream) {
 			}
 			w.onStreamStateChange(store)
 		})
-		wait := pause
-		if seconds, asked := apierrors.SuggestsClientDelay(err); asked {
-			wait = max(wait, time.Duration(min(seconds, 8))*time.Second)
-		} else if apierrors.IsForbidden(err) {
+		wait := pause/2 + rand.N(pause/2)
+		if apierrors.IsForbidden(err) {
 			wait = w.forbiddenPause(s)
+			wait -= rand.N(wait / 2)
 		}
-		sleep(ctx, wait/2+rand.N(wait/2))
+		sleep(ctx, retryAfter(err)+wait)
+		// A connection that fails costs the server nothing, so the tries slow down more gently then.
+		if answer := new(apierrors.StatusError); errors.As(err, &answer) {
+			pause = min(2*pause, slowestRetry)
+		} else {
+			pause = min(pause+pause/5, slowestRetry)
+		}
 	}
+}
+
+// sync brings the store up to date and keeps it so. It returns only with an error.
+func (w *watcher) sync(ctx context.Context, s *stream) error {
+	if s.version == "" {
+		began, resumed := time.Now(), s.nextPage != ""
+		if err := w.list(ctx, s); err != nil {
+			return err
+		}
+		// Every page shows the moment of the first, so a list that was slow leaves some catching up to do.
+		if !resumed && time.Since(began) < shortWatchLife {
+			return w.follow(ctx, s)
+		}
+	}
+	for {
+		switch err := w.catchUp(ctx, s); {
+		case err == nil:
+			return w.follow(ctx, s)
+		case !errors.Is(err, errSilent):
+			return err
+		}
+		// A link that has stalled is silent too, but then so is this request.
+		if _, err := w.client.currentVersion(ctx, s.query); err != nil {
+			return err
+		}
+		w.setSync(s, false, true)
+		began := time.Now()
+		if err := w.list(ctx, s); err != nil {
+			return err
+		}
+		w.setSync(s, true, true)
+		sleep(ctx, max(shortestPoll, pollCost*time.Since(began)))
+	}
+}
+
+// list goes on from the page at which an earlier call failed.
+func (w *watcher) list(ctx context.Context, s *stream) error {
+	for s.version = ""; s.version == ""; {
+		if s.nextPage == "" {
+			w.feed.Update(func(store *board.Store) {
+				s.listing, s.listUnderWay, w.listedAt = store.BeginListing(), true, w.client.Now()
+			})
+			s.loaded.Store(0)
+		}
+		before := s.loaded.Load()
+		meta, err := w.client.page(ctx, s.query, metav1.ListOptions{Limit: pageSize, Continue: s.nextPage}, func(object wire.Object) error {
+			if s.loaded.Add(1) == before+1 {
+				w.clearError(s)
+			}
+			return s.listed(object)
+		})
+		if err != nil {
+			s.loaded.Store(before)
+			return err
+		}
+		if meta.RemainingItemCount != nil {
+			s.total.Store(s.loaded.Load() + *meta.RemainingItemCount)
+		}
+		if s.nextPage = meta.Continue; s.nextPage == "" {
+			s.version = cmp.Or(meta.ResourceVersion, "0")
+		}
+	}
+	w.feed.Update(func(store *board.Store) {
+		s.sweep(store, s.listing)
+		s.listUnderWay = false
+	})
+	return nil
+}
+
+// clearError notes that the server answers again, although the stream has yet to catch up.
+// A view that has gone on without some controllers is not interrupted for them.
+func (w *watcher) clearError(s *stream) {
+	w.feed.Update(func(store *board.Store) {
+		if s.failing() && s.throttles == 0 && (!s.hidden() || !w.lostNodePodsRead) {
+			s.err = nil
+			w.onStreamStateChange(store)
+		}
+	})
+}
+
+func (w *watcher) setSync(s *stream, inSync, polling bool) {
+	w.feed.Update(func(store *board.Store) {
+		if s.polling = polling; s.inSync != inSync {
+			s.inSync, s.everListed, s.err, s.throttles = inSync, true, nil, 0
+			w.onStreamStateChange(store)
+		}
+	})
 }
 
 func (w *watcher) forbiddenPause(s *stream) time.Duration {
@@ -105,92 +209,8 @@ func sleep(ctx context.Context, pause time.Duration) {
 
 func expired(err error) bool { return apierrors.IsResourceExpired(err) || apierrors.IsGone(err) }
 
-// listAndWatch returns only with an error. After any, it starts from a list again: resuming
-// would replay what was missed with nothing to say when it has caught up.
-func (w *watcher) listAndWatch(ctx context.Context, s *stream) error {
-	version, err := w.list(ctx, s)
-	for renewal := false; err == nil; {
-		began := time.Now()
-		err = w.client.watch(ctx, s.query, &version, s.life, s.changed, func() { w.setWatching(s, true) })
-		switch atOnce := time.Since(began) < shortestWatch; {
-		case renewal && s.noBookmarks && atOnce && expired(err):
-			version, err = w.listWithinGrace(ctx, s)
-			renewal = false
-		case err == nil && atOnce:
-			err = errors.New("the API server keeps closing the watch")
-		default:
-			renewal = true
-		}
-	}
-	return err
-}
-
-func (w *watcher) list(ctx context.Context, s *stream) (version string, err error) {
-	var listing uint32
-	w.feed.Update(func(store *board.Store) { listing = store.BeginListing() })
-	if version, err = w.client.list(ctx, s.query, s.listed); err == nil {
-		w.feed.Update(func(store *board.Store) { s.sweep(store, listing) })
-	}
-	return version, err
-}
-
-// listWithinGrace lists again after a watch expired. The view stays live unless that takes longer than renewalGrace.
-func (w *watcher) listWithinGrace(ctx context.Context, s *stream) (version string, err error) {
-	listed := make(chan struct{})
-	go func() {
-		defer utilruntime.HandleCrash()
-		version, err = w.list(ctx, s)
-		close(listed)
-	}()
-	select {
-	case <-listed:
-	case <-time.After(renewalGrace):
-		w.setWatching(s, false)
-		<-listed
-	}
-	return version, err
-}
-
-func (w *watcher) setWatching(s *stream, watching bool) {
-	w.feed.Update(func(store *board.Store) {
-		if s.watching != watching {
-			s.watching, s.everListed, s.err, s.throttles = watching, true, nil, 0
-			w.onStreamStateChange(store)
-		}
-	})
-}
-
-// watch applies changes from the version on, which it keeps up to date, until the server ends the watch.
-func (c *Client) watch(ctx context.Context, q query, version *string, life time.Duration,
-	apply func(deleted bool, object wire.Object) (string, error), established func(),
-) error {
-	life += rand.N(life / 4)
-	seconds := int64(life / time.Second)
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	overdue := time.AfterFunc(cmp.Or(c.timeout, contactTimeout), func() { cancel(context.DeadlineExceeded) })
-	defer overdue.Stop()
-
-	body, err := c.open(ctx, q, metav1.ListOptions{Watch: true, ResourceVersion: *version, AllowWatchBookmarks: true, TimeoutSeconds: &seconds})
-	if err != nil {
-		return cmp.Or(context.Cause(ctx), err)
-	}
-	defer body.Close()
-	overdue.Reset(life + contactTimeout)
-	established()
-	err = wire.ReadWatch(body, func(change watch.EventType, object wire.Object) (err error) {
-		switch change {
-		case watch.Error:
-			var status metav1.Status
-			return cmp.Or(object.Into(&status), apierrors.FromObject(&status))
-		case watch.Bookmark:
-			var bookmark metav1.PartialObjectMetadata
-			err = object.Into(&bookmark)
-			*version = bookmark.ResourceVersion
-		default:
-			*version, err = apply(change == watch.Deleted, object)
-		}
-		return err
-	})
-	return cmp.Or(context.Cause(ctx), err)
+// retryAfter is how long the server has asked to be left alone.
+func retryAfter(err error) time.Duration {
+	seconds, _ := apierrors.SuggestsClientDelay(err)
+	return time.Duration(seconds) * time.Second
 }

@@ -18,11 +18,9 @@ import (
 	"github.com/unstick-k8s/unstick/model/board"
 )
 
-const (
-	podWatchLife = 40 * time.Second
-	// Events have no bookmarks, so in a quiet cluster each renewal would cost a relist.
-	otherWatchLife = 30 * time.Minute
-)
+// With their jitter and watchGrace, these notice a silent watch within 30 seconds and two minutes.
+// Events take the shorter one so that some watch runs its course even where a proxy cuts connections.
+const shortWatchLife, longWatchLife = 15 * time.Second, 80 * time.Second
 
 // watcher feeds a store from the watches of pods, events and controllers in each namespace, and one of nodes.
 type watcher struct {
@@ -44,8 +42,8 @@ type watcher struct {
 	probedAt time.Time
 	// suspensionsChecked is the client's count when the last probe that passed began.
 	suspensionsChecked uint64
-	// currentAt is when the view was last complete and live.
-	currentAt time.Time
+	// currentAt is when the view was last complete and live, and listedAt when a stream last began a list.
+	currentAt, listedAt time.Time
 	// lostNodesChanged asks the poller to read the pods of lost nodes in full.
 	lostNodesChanged bool
 	// lostNodePodsRead is set once it has, since the last list. Until then the view is not complete.
@@ -111,7 +109,7 @@ func (s *stream) listDecoded(object wire.Object) error {
 }
 
 func (w *watcher) podStream(namespace string) *stream {
-	s := &stream{query: podQuery(namespace, w.scope.Selector), life: podWatchLife}
+	s := &stream{query: podQuery(namespace, w.scope.Selector), life: shortWatchLife}
 	s.changed = apply(w, func(store *board.Store, pod *corev1.Pod, deleted bool) {
 		if deleted {
 			store.DeletePod(string(pod.UID))
@@ -142,7 +140,7 @@ func (w *watcher) podStream(namespace string) *stream {
 
 func (w *watcher) eventStream(namespace string) *stream {
 	// A field selector has no "or", and a second list would make the server read every event again.
-	s := &stream{query: query{resource: "events", namespace: namespace}, life: otherWatchLife, noBookmarks: true}
+	s := &stream{query: query{resource: "events", namespace: namespace}, life: shortWatchLife, noBookmarks: true}
 	s.changed = apply(w, feed.SetEvent)
 	s.listed = s.listDecoded
 	s.sweep = func(store *board.Store, listing uint32) {
@@ -153,7 +151,7 @@ func (w *watcher) eventStream(namespace string) *stream {
 }
 
 func (w *watcher) nodeStream() *stream {
-	s := &stream{query: query{resource: "nodes"}, life: otherWatchLife}
+	s := &stream{query: query{resource: "nodes"}, life: longWatchLife}
 	s.changed = apply(w, func(store *board.Store, object *corev1.Node, deleted bool) {
 		node := trim.Node(object)
 		if deleted {
@@ -174,7 +172,7 @@ func (w *watcher) nodeStream() *stream {
 	return s
 }
 
-// onStreamStateChange notes that a stream has begun or stopped watching. The feed's lock is held.
+// onStreamStateChange notes that a stream has come into sync or fallen out of it. The feed's lock is held.
 func (w *watcher) onStreamStateChange(store *board.Store) {
 	if nodes := w.streams[len(w.streams)-1]; nodes.forbidden() {
 		store.SetNodeCoverage(model.Unseen)
@@ -191,7 +189,7 @@ func (w *watcher) onStreamStateChange(store *board.Store) {
 	w.wakePoller()
 }
 
-// synced reports whether every stream is watching, or known to be forbidden or hidden.
+// synced reports whether every stream is in sync, or known to be forbidden or hidden.
 func (w *watcher) synced() bool {
-	return !slices.ContainsFunc(w.streams, func(s *stream) bool { return !s.watching && !s.forbidden() && !s.hidden() })
+	return !slices.ContainsFunc(w.streams, func(s *stream) bool { return !s.inSync && !s.forbidden() && !s.hidden() })
 }

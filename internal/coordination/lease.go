@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -126,6 +128,7 @@ func (l leases) reportFailure(verb string, err error) error {
 	case apierrors.IsNotFound(err) && verb == "create":
 		l.candidate.OnRefused(fmt.Errorf("namespace %s, for the enforcer's Lease and state, does not exist; create it, or pass --enforcer-namespace", namespace))
 	case err == nil, apierrors.IsNotFound(err), apierrors.IsConflict(err), apierrors.IsAlreadyExists(err), errors.Is(err, context.Canceled):
+	case utilnet.IsConnectionReset(err), utilnet.IsConnectionRefused(err), utilnet.IsProbableEOF(err): // the watches share the connection, and judge that
 	default:
 		l.candidate.OnRequestFailed()
 	}

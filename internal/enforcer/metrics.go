@@ -25,6 +25,8 @@ const (
 	mostNamespaces, otherNamespaces = 200, "_other"
 	// hungAfter is far longer than the requests that one pass may wait for.
 	hungAfter = 2 * time.Minute
+	// starvedAfter is how long outages may follow each other too closely to act in between.
+	starvedAfter = 2 * time.Minute
 )
 
 var (
@@ -33,6 +35,7 @@ var (
 	workloadsUnseen    = prometheus.NewDesc("unstick_workloads_unseen", "1 while some kind of controller cannot be read.", nil, nil)
 	heldPods           = prometheus.NewDesc("unstick_held_pods", "Overdue pods that a guard or a brake holds.", []string{"rule", "held"}, nil)
 	viewStale          = prometheus.NewDesc("unstick_view_stale", "1 while the view of the cluster is not complete and current.", nil, nil)
+	viewUnusable       = prometheus.NewDesc("unstick_view_unusable_seconds", "Time since the view was last current for long enough to act on, or since the start.", nil, nil)
 	viewAge            = prometheus.NewDesc("unstick_view_age_seconds", "Time since the view was last current, or since the start.", nil, nil)
 	policyBroken       = prometheus.NewDesc("unstick_policy_broken", "1 while the policy file is broken, and the last good one is in force.", nil, nil)
 	leader             = prometheus.NewDesc("unstick_leader", "1 while this replica holds the Lease.", nil, nil)
@@ -46,6 +49,8 @@ type snapshot struct {
 	leader bool
 	// stateUnsaved is set while the leader cannot store its ledger.
 	stateUnsaved bool
+	// unusableFor is how long the view has been stale, or waiting out an outage.
+	unusableFor time.Duration
 	// now is the API server's time, and taken the local one.
 	now, taken time.Time
 }
@@ -79,7 +84,7 @@ func (m *metrics) expect(rule *policy.Rule) {
 }
 
 func (m *metrics) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{stuckPods, uncreatedWorkloads, workloadsUnseen, heldPods, viewStale, viewAge, policyBroken, leader} {
+	for _, desc := range []*prometheus.Desc{stuckPods, uncreatedWorkloads, workloadsUnseen, heldPods, viewStale, viewUnusable, viewAge, policyBroken, leader} {
 		out <- desc
 	}
 }
@@ -105,6 +110,7 @@ func (m *metrics) Collect(out chan<- prometheus.Metric) {
 		age = max(latest.now.Sub(currentAt), 0) + time.Since(latest.taken)
 	}
 	gauge(viewAge, age.Seconds())
+	gauge(viewUnusable, latest.unusableFor.Seconds())
 	flag := map[bool]float64{true: 1}
 	gauge(viewStale, flag[!latest.status.Current()])
 	gauge(workloadsUnseen, flag[slices.Contains(latest.status.Unseen, "workloads")])
@@ -164,6 +170,8 @@ func (e *Enforcer) Handler() http.Handler {
 		switch {
 		case !latest.status.Current():
 			return fmt.Sprint("the view is ", latest.status.State)
+		case latest.unusableFor > starvedAfter:
+			return "the connection fails too often to act in between"
 		case latest.stateUnsaved:
 			return "the state cannot be stored"
 		}

@@ -56,7 +56,8 @@ func (e *Enforcer) pass(runCtx context.Context) time.Time {
 		held = p.reportHolds(leads)
 	}
 	e.metrics.publish(snapshot{
-		board: e.board, status: status, held: held, leader: e.term != nil, now: now,
+		unusableFor: e.source.Now().Sub(e.view.usableAt),
+		board:       e.board, status: status, held: held, leader: e.term != nil, now: now,
 		stateUnsaved: e.term != nil && e.term.problem != nil,
 	})
 	return p.wake

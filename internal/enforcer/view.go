@@ -1,6 +1,7 @@
 package enforcer
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/unstick-k8s/unstick/model/board"
@@ -10,6 +11,9 @@ import (
 // controllers have caught up. A start may follow one too, unknown to the enforcer.
 const delayAfterStart, delayAfterOutage = 10 * time.Second, 30 * time.Second
 
+// longestBlip is the longest gap that is no outage, if the watches resume without a list. Kubelets report no more often than that.
+const longestBlip = 10 * time.Second
+
 // view tracks whether the board is current, and since when.
 type view struct {
 	current, everCurrent bool
@@ -18,13 +22,27 @@ type view struct {
 	actsFrom, staleSince time.Time
 	// afterOutage is set from an outage until actsFrom.
 	afterOutage bool
+	// gap is set while the view is stale, unless it has never been current.
+	gap *gap
+	// listedAt is that of the last current status. usableAt is when the view could last be acted on, or else the start.
+	listedAt, usableAt time.Time
+}
+
+// gap remembers how things stood when the view went stale.
+type gap struct {
+	began       time.Time
+	afterOutage bool
 }
 
 func (e *Enforcer) updateView(status board.Status) {
 	v, now := &e.view, e.source.Now()
 	switch {
 	case status.State == v.state:
+	case status.Current() && v.gap != nil && now.Sub(v.gap.began) <= longestBlip && status.ListedAt.Equal(v.listedAt):
+		v.afterOutage = v.gap.afterOutage
+		e.Log.Info("view resumed", "actsFrom", v.actsFrom)
 	case status.Current():
+		clear(e.pods) // nothing that was seen before counts any more
 		v.actsFrom = now.Add(delayAfterStart)
 		if v.afterOutage {
 			v.actsFrom = now.Add(delayAfterOutage)
@@ -32,8 +50,9 @@ func (e *Enforcer) updateView(status board.Status) {
 		v.everCurrent = true
 		e.Log.Info("view current", "namespaces", status.Namespaces, "actsFrom", v.actsFrom, "notices", status.Notices)
 	case v.everCurrent || status.State != board.Loading:
-		// Nothing that was seen or begun before counts any more.
-		clear(e.pods)
+		if v.current {
+			v.gap = &gap{began: cmp.Or(status.CurrentAt, now), afterOutage: v.afterOutage}
+		}
 		e.work.interrupt()
 		v.afterOutage = true
 		e.Log.Warn("view stale", "state", status.State, "problem", status.Problem)
@@ -43,6 +62,12 @@ func (e *Enforcer) updateView(status board.Status) {
 	}
 	v.state, v.current = status.State, status.Current()
 	v.afterOutage = v.afterOutage && (!v.current || now.Before(v.actsFrom))
+	if v.current {
+		v.gap, v.listedAt = nil, status.ListedAt
+	}
+	if v.usableAt.IsZero() || (v.current && !now.Before(v.actsFrom)) {
+		v.usableAt = now
+	}
 }
 
 // checkLeaseRequests catches an outage of the API server's storage that the probe has yet to report.
@@ -54,5 +79,6 @@ func (e *Enforcer) checkLeaseRequests() {
 	if !e.view.afterOutage {
 		e.Log.Warn("view in doubt", "problem", "a request for the Lease failed")
 	}
+	e.view.gap = nil // whatever else has happened, this was no blip
 	e.view.afterOutage, e.view.actsFrom = true, e.source.Now().Add(delayAfterOutage)
 }

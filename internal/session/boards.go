@@ -61,10 +61,10 @@ func (s *Session) publish() {
 	s.published = make(chan struct{})
 }
 
-// sameStatus ignores CurrentAt while the view is current, since it then changes at every call.
+// sameStatus ignores the times while the view is current, since they are then no news.
 func sameStatus(a, b board.Status) bool {
 	if a.Current() {
-		a.CurrentAt = b.CurrentAt
+		a.CurrentAt, a.ListedAt = b.CurrentAt, b.ListedAt
 	}
 	return reflect.DeepEqual(a, b)
 }

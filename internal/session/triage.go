@@ -49,7 +49,7 @@ func (s *Session) triageLoop(ctx context.Context) {
 		latest, from, published := s.latest, s.feedBoard, s.published
 		s.mu.Unlock()
 		began := time.Now()
-		if latest.Status.Current() && from != nil && (news || from != triaged) {
+		if (latest.Status.Current() || latest.Status.State == board.Polling) && from != nil && (news || from != triaged) {
 			reader := evidence.NewReader(fetched.Results())
 			report := rules(latest, reader, s.Now())
 			fetched.Want(reader.Asked)

@@ -71,8 +71,10 @@ const (
 	Live         State = "live"
 	Disconnected State = "disconnected"
 	Forbidden    State = "forbidden"
-	File         State = "file"
-	Demo         State = "demo"
+	// Polling is a view that is listed every so often, because its watches deliver nothing. It is whole, but not current.
+	Polling State = "polling"
+	File    State = "file"
+	Demo    State = "demo"
 )
 
 // Status describes where a board came from.
@@ -84,10 +86,14 @@ type Status struct {
 	// MissingNamespaces are those of Namespaces that the cluster is known not to have.
 	MissingNamespaces []string
 	State             State
-	// Problem says why the state is Disconnected or Forbidden.
+	// Problem says why the state is Disconnected, Forbidden or Polling.
 	Problem string
+	// Progress says how far the loading is, if that is known.
+	Progress string
 	// CurrentAt is when the data was last known to be current; zero if it never was.
 	CurrentAt time.Time
+	// ListedAt is when a list last began. While it stays the same, no change has been missed.
+	ListedAt time.Time
 	// Unseen names the kinds that could not be read, "nodes", "events" or "workloads".
 	Unseen []string
 	// Notices are things that the user should know, such as what could not be judged.

@@ -72,7 +72,9 @@ func stateWords(status board.Status, now time.Time) canvas.Line {
 	case board.File:
 		return canvas.Accent.Text("as of " + now.UTC().Format("2006-01-02 15:04:05Z"))
 	case board.Loading:
-		return canvas.Caution.Text("loading")
+		return canvas.Caution.Text(strings.TrimSpace("loading " + status.Progress))
+	case board.Polling:
+		return canvas.Caution.Text("POLLING" + canvas.TextIf(!status.CurrentAt.IsZero(), ", data "+model.Age(now.Sub(status.CurrentAt))+" old"))
 	case board.Forbidden:
 		return canvas.Danger.Text("FORBIDDEN")
 	}
@@ -100,7 +102,7 @@ func policyWords(current *view.View, room int) canvas.Line {
 func (m *Model) countLine(env screen.Env, width int) canvas.Line {
 	current := env.View
 	status, stuck := current.Status(), current.Stuck
-	if !status.Current() && stuck == 0 && (status.CurrentAt.IsZero() || status.State != board.Disconnected) {
+	if !status.Current() && stuck == 0 && (status.CurrentAt.IsZero() || (status.State != board.Disconnected && status.State != board.Polling)) {
 		return canvas.Muted.Text("no count yet")
 	}
 	role := canvas.Title

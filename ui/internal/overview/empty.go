@@ -30,6 +30,8 @@ func whyEmpty(current *view.View) (role canvas.Role, title, detail string) {
 		return canvas.Caution, "Loading", "Stuck pods appear as they are found."
 	case status.State == board.Forbidden:
 		return canvas.Danger, "Forbidden", "You may not read pods here. Choose another namespace with n, or a context with C."
+	case status.State == board.Polling:
+		return canvas.Caution, "No stuck pods at the last look", "Pods may have got stuck since."
 	case !status.Current():
 		return canvas.Danger, "Disconnected", "Pods may be stuck unseen. Retrying."
 	case len(current.Down) > 0:

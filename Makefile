@@ -12,9 +12,11 @@ e2e:
 	go test -tags e2e -count=1 -parallel 20 -timeout 22m ./e2e $(E2E)
 
 PODS ?= 15000 150000
+STUCK ?= 3000 30000
 bench: build
 	hack/lab install
 	go run ./hack/bench -unstick ./unstick $(PODS)
+	go run ./hack/bench -unstick ./unstick -outage $(STUCK)
 
 # Rewrites the generated tables and the picture.
 docs:

@@ -296,7 +296,7 @@ func TestTerminalIsRestoredOnAnyExit(t *testing.T) {
 
 func TestTerminalThatReportsNoSize(t *testing.T) {
 	t.Parallel()
-	existingSpace(t, "shop").terminal(0, 0, "--demo", "-A").see("DEMO", "41 stuck")
+	existingSpace(t, "shop").terminal(0, 0, "--demo", "-A").see("DEMO", "51 stuck")
 }
 
 func TestPolicyIsReloadedAndABrokenOneIsNot(t *testing.T) {

@@ -316,7 +316,7 @@ func TestSlowReplyFromAnotherContextIsDropped(t *testing.T) {
 	term.see("fast ·", "live", "No match")
 }
 
-func TestSteadyStateIsThreeWatchesAndNoRequestForAPod(t *testing.T) {
+func TestSteadyStateIsOneWatchForEachKindAndNoRequestForAPod(t *testing.T) {
 	t.Parallel()
 	s, proxy := stuckSpace(t), newProxy(t)
 	watch := s.via(proxy.kubeconfig).start("list", "--watch")
@@ -334,7 +334,7 @@ func TestSteadyStateIsThreeWatchesAndNoRequestForAPod(t *testing.T) {
 			t.Errorf("unexpected request: %s", request)
 		}
 	}
-	if len(watched) != 3 {
+	if len(watched) != 9 {
 		t.Errorf("watched %v", watched)
 	}
 }

@@ -7,17 +7,19 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/unstick-k8s/unstick/internal/journal"
 )
 
-// bulkPods is enough for an action to last some seconds.
+// bulkPods is enough for an action to last 20 seconds, with its writes slowed down.
 const bulkPods = 40
 
 var annotateBulk = []string{"annotate", "-l", "app=many", "--yes"}
@@ -27,7 +29,14 @@ func bulkSpace(t *testing.T) *space {
 	s := newSpace(t)
 	s.apply(job("many", fmt.Sprint("parallelism: ", bulkPods), fitsNowhere))
 	s.awaitStuck("many", "Unschedulable", bulkPods)
-	return s
+	slow := newProxy(t)
+	slow.intercept(func(_ http.ResponseWriter, request *http.Request) bool {
+		if request.Method == http.MethodPatch && !request.URL.Query().Has("dryRun") {
+			time.Sleep(500 * time.Millisecond)
+		}
+		return false
+	})
+	return s.via(slow.kubeconfig)
 }
 
 // expectJournalled checks that every intent has its outcome, and returns the number of annotated pods.

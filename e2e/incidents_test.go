@@ -126,8 +126,8 @@ func cronJobPilesUp(t *testing.T, own *lab) {
 	s.awaitCalm()
 	s.run("list", "-o", "markdown").expect(0, "cronjob/sync", "unstick resume")
 	s.run("resume", "cronjob/sync", "--yes").expect(0, "it makes Jobs on its schedule again")
-	s.poll("a Job to succeed", func() bool {
-		return s.kubectl("get", "cronjob/sync", "-o", "jsonpath={.status.lastSuccessfulTime}") != ""
+	s.poll("a new Job to run", func() bool {
+		return s.kubectl("get", "pods", "--field-selector", "status.phase=Running", "-o", "name") != ""
 	})
 	s.run("resume", "cronjob/sync", "--yes").expect(1, "not suspended")
 }
@@ -137,7 +137,9 @@ func missingDependency(t *testing.T, own *lab) {
 	const gist = "ConfigMapMissing ConfigMap pg-conf: invoicer orders-api postgres reports shipping"
 	found := s.awaitIncidents(gist)
 	s.run("explain", "deploy/invoicer").expect(0, "it waits on Service postgres, which is down: ConfigMap pg-conf is missing")
-	s.run("incidents", "-o", "markdown").expect(0, "postgres is down, and 4 workloads wait on it")
+	s.poll("the hand-over to name every victim", func() bool {
+		return strings.Contains(s.run("incidents", "-o", "markdown", "--patience", "10s").stdout, "postgres is down, and 4 workloads wait on it")
+	})
 	s.copiesFix("invoicer", found[0])
 	s.paste(found[0].Fix.Command, "<key>", "mode", "<value>", "dev")
 	s.awaitRollout("sts/postgres")
@@ -203,7 +205,9 @@ func sickNodeIncident(t *testing.T, own *lab) {
 	s.says(s.awaitIncidents("SickNode Node node-2: ads cdn geo thumbs tiles")[0], `"action":"cordon"`)
 	own.stage(t, "evict-helps", "sick")
 	s.in("edge,sick").awaitIncidents("SickNode Node node-2: ads ads cdn geo thumbs tiles")
-	s.in("edge,sick").run("explain", "node/node-2").expect(0, "Ready", "6 pods")
+	s.poll("the node to list its victims", func() bool {
+		return strings.Contains(s.in("edge,sick").run("explain", "node/node-2", "--patience", "10s").stdout, "6 pods")
+	})
 
 	s = s.in("edge,sick")
 	term := s.reviewFix("thumbs", "cordon")

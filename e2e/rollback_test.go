@@ -98,7 +98,5 @@ func TestRollbackSaysWhenTheRootIsElsewhere(t *testing.T) {
 		got := s.run("rollback", "deploy/app", "--dry-run")
 		return strings.Contains(got.stdout+got.stderr, "this will not help, as the root is elsewhere: ConfigMap settings is missing")
 	})
-	s.poll("the controller to bear that out", func() bool {
-		return strings.Contains(s.run("rollback", "deploy/app", "--to-revision", "1", "--yes").String(), "is stuck too")
-	})
+	s.run("rollback", "deploy/app", "--to-revision", "1", "--yes").expect(1, "is stuck too")
 }

@@ -16,7 +16,7 @@ func TestDashboardSaysWillOnlyOfWhatTheEnforcerWillDo(t *testing.T) {
 	enforcer := s.enforce(failAfter("5h") + "limits: {maxOwners: 2}")
 	s.kubectl("create", "configmap", "unstick-policy", "--from-file", s.home+"/policy.yaml")
 	term := s.terminal(120, 30, "--enforcer-namespace", s.name)
-	term.see("unstick-policy", "ENFORCED", "WILL fail 4m")
+	term.see("unstick-policy", "ENFORCED", "WILL fail 4h")
 
 	other := s.write("other.yaml", failAfter("9h"))
 	s.run("list", "--enforcer-namespace", s.name, "--policy", other).expect(0, "an enforcer is acting on another policy")

@@ -78,7 +78,7 @@ func TestZoo(t *testing.T) {
 		awaitZoo(t, "kubectl's dump", func() []report.Finding {
 			return s.findings("-n", zoo, "-f", s.write("dump.yaml", s.kubectl("get", "pods,events,nodes", "-A", "-o", "json")))
 		})
-		if shared := s.run("snapshot", "-o", "-").expect(0).stdout; strings.Contains(shared, "DATABASE_URL") || strings.Contains(shared, "last-applied") {
+		if shared := s.run("snapshot", "-o", "-").expect(0).stdout; strings.Contains(shared, "echo 'fatal") || strings.Contains(shared, "last-applied") {
 			t.Error("the snapshot has a command or a last-applied annotation")
 		}
 	})

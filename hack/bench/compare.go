@@ -137,7 +137,7 @@ func churn(ctx context.Context, o options) error {
 		return err
 	}
 	defer screen.stop()
-	table, help := regexp.MustCompile(`(?s)\blive\b.*REASON / CAUSE`), regexp.MustCompile(`(?i)─ (help|keys)`)
+	table, help := regexp.MustCompile(`(?s)\blive\b.*REASON / `), regexp.MustCompile(`(?i)─ (help|keys)`)
 	screen.await(table)
 	began, done := time.Now(), make(chan error, 1)
 	go func() { done <- run(ctx, "hack/fill", "churn", strconv.Itoa(o.churn)) }()

@@ -24,6 +24,8 @@ type options struct {
 	unstick     string
 	runs, churn int
 	peers       bool
+	// outage makes every pod stuck.
+	outage, link bool
 	// lab is the folder of a lab that is already filled.
 	lab string
 }
@@ -34,6 +36,8 @@ func main() {
 	flag.IntVar(&o.runs, "runs", 5, "how many starts of unstick and of the floor the median is taken of")
 	flag.IntVar(&o.churn, "churn", 120000, "how many pod updates to send afterwards")
 	flag.BoolVar(&o.peers, "peers", true, "measure kubectl and k9s too")
+	flag.BoolVar(&o.outage, "outage", false, "make every pod stuck")
+	flag.BoolVar(&o.link, "link", true, "with -outage, measure over a bad link too")
 	flag.StringVar(&o.lab, "lab", "", "use the filled lab in this folder, with LAB_PORT set, and leave it running")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -76,9 +80,16 @@ func bench(ctx context.Context, o options, pods int) (err error) {
 	}
 	if o.lab == "" {
 		defer func() { err = errors.Join(err, run(context.WithoutCancel(ctx), "hack/lab", "down")) }()
-		if err := errors.Join(run(ctx, "hack/lab", "up", "api"), run(ctx, "hack/fill", strconv.Itoa(pods))); err != nil {
+		fill := []string{"hack/fill", strconv.Itoa(pods)}
+		if o.outage {
+			fill = []string{"hack/outage", "stuck", strconv.Itoa(pods), "200"}
+		}
+		if err := errors.Join(run(ctx, "hack/lab", "up", "api"), run(ctx, fill[0], fill[1:]...)); err != nil {
 			return err
 		}
+	}
+	if o.outage {
+		return outage(ctx, o, pods)
 	}
 	return compare(ctx, o, pods)
 }

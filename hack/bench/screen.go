@@ -104,18 +104,20 @@ func (s *screen) memory(field string) (kibibytes float64) {
 	return kibibytes / 1024
 }
 
+// cpu is the seconds that the program has used so far.
+func (s *screen) cpu() (user float64) {
+	var system float64
+	if fields := strings.Fields(s.proc("stat")); len(fields) > 14 {
+		_, _ = fmt.Sscan(fields[13]+" "+fields[14], &user, &system)
+	}
+	return (user + system) / 100
+}
+
 // cpuOver is the percentage of one core that the program uses over the span.
 func (s *screen) cpuOver(span time.Duration) float64 {
-	ticks := func() (user float64) {
-		var system float64
-		if fields := strings.Fields(s.proc("stat")); len(fields) > 14 {
-			_, _ = fmt.Sscan(fields[13]+" "+fields[14], &user, &system)
-		}
-		return user + system
-	}
-	before := ticks()
+	before := s.cpu()
 	time.Sleep(span)
-	return (ticks() - before) / span.Seconds() // a tick is a hundredth of a second
+	return 100 * (s.cpu() - before) / span.Seconds()
 }
 
 func (s *screen) stop() {

@@ -21,7 +21,8 @@ const reopenAfter = 2 * time.Second
 
 // FollowLog reports the log each time it grows, across restarts, until ctx ends or the pod does. update must be quick.
 func (c *Client) FollowLog(ctx context.Context, request podlog.Request, update func(podlog.Tail)) error {
-	buffer, restarts := podlog.NewBuffer(request.Lines), -1
+	// run is the restart count of the run whose lines come next. The pod's status can lag behind its log.
+	buffer, run := podlog.NewBuffer(request.Lines), -1
 	report := func(following bool, waiting string) {
 		tail := buffer.Tail()
 		tail.Following, tail.Waiting = following, waiting
@@ -29,20 +30,20 @@ func (c *Client) FollowLog(ctx context.Context, request podlog.Request, update f
 	}
 	for ; ctx.Err() == nil; sleep(ctx, reopenAfter) {
 		object, err := c.pod(ctx, request.Pod) // logs go by name alone
-		if err != nil && (restarts < 0 || errors.Is(err, ErrGone) || errors.Is(err, ErrReplaced)) {
+		if err != nil && (run < 0 || errors.Is(err, ErrGone) || errors.Is(err, ErrReplaced)) {
 			return err
 		} else if err != nil {
 			report(true, err.Error())
 			continue
 		}
 		pod := trim.Pod(object)
-		container, first := pod.Container(request.Container), restarts < 0
+		container, first := pod.Container(request.Container), run < 0
 		options := &corev1.PodLogOptions{Container: request.Container, Previous: request.Previous, Timestamps: true, TailLines: new(int64(request.Lines + 1))}
-		if since := buffer.Resume(container.Restarts != restarts); !since.IsZero() {
+		if since := buffer.Resume(container.Restarts > run); !since.IsZero() {
 			options.SinceTime = &metav1.Time{Time: since}
 		}
 		// The first read ends by itself, so that the page opens on the whole of it.
-		restarts, options.Follow = container.Restarts, !first && container.State.Stage == model.Running
+		run, options.Follow = max(run, container.Restarts), !first && container.State.Stage == model.Running
 		if options.Follow {
 			report(true, "")
 		}
@@ -51,6 +52,10 @@ func (c *Client) FollowLog(ctx context.Context, request podlog.Request, update f
 				report(true, "")
 			}
 		}))
+		if ended := options.Follow || container.State.Stage != model.Running; ended && err == nil && run == container.Restarts {
+			run++
+			buffer.Resume(true)
+		}
 		switch {
 		case request.Previous || pod.Finished() || errors.Is(err, evidence.ErrForbidden):
 			if err == nil {
@@ -80,7 +85,7 @@ func (c *Client) readLog(ctx context.Context, pod model.Ref, options *corev1.Pod
 	}
 	defer body.Close()
 	reader := bufio.NewReaderSize(body, podlog.LongestLine)
-	for continued := false; ; {
+	for continued, lines := false, int64(0); options.Follow || lines < *options.TailLines; {
 		line, more, err := reader.ReadLine()
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -89,7 +94,9 @@ func (c *Client) readLog(ctx context.Context, pod model.Ref, options *corev1.Pod
 		}
 		if !continued {
 			take(string(line))
+			lines++
 		}
 		continued = more
 	}
+	return nil
 }

@@ -73,7 +73,7 @@ func (w *watcher) follow(ctx context.Context, s *stream) (err error) {
 		if s.version != before || s.advancedAt.IsZero() {
 			s.advancedAt = time.Now()
 		}
-		if renewal && expired(err) && time.Since(began) < shortestWatch {
+		if renewal && s.noBookmarks && expired(err) && time.Since(began) < shortestWatch {
 			err, renewal = w.listWithinGrace(ctx, s), false
 		} else {
 			renewal = true

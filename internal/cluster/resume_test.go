@@ -14,6 +14,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -184,17 +186,17 @@ func TestOneThrottledReadIsTriedAgain(t *testing.T) {
 	})
 }
 
-func TestQuietEventsOutliveCompaction(t *testing.T) {
+func TestTheVersionOfQuietEventsMovesOnBeforeItExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		server := shop(t)
-		view := startWatch(t, server, feed.Scope{})
-		view.await(board.Live, "a", "c")
-		server.Put(apitest.Node("node-2", true))
-		time.Sleep(5 * time.Minute)
-		server.Compact()
-		time.Sleep(time.Minute)
-		if view.await(board.Live, "a", "c"); pagesOf(server, "events") != 1 {
-			t.Errorf("events were listed %d times", pagesOf(server, "events"))
+		startWatch(t, server, feed.Scope{}).await(board.Live, "a", "c")
+		node := apitest.Node("node-2", true)
+		server.Put(node)
+		server.Get(node)
+		time.Sleep(3 * time.Minute)
+		watches := server.Requests(apitest.Match{Verb: "watch", Resource: "events"})
+		if got := watches[len(watches)-1].Query.Get("resourceVersion"); got != node.ResourceVersion || pagesOf(server, "events") != 1 {
+			t.Errorf("events are watched from %s, want %s, after %d lists", got, node.ResourceVersion, pagesOf(server, "events"))
 		}
 	})
 }
@@ -228,8 +230,10 @@ func TestALiveBoardEqualsTheServersState(t *testing.T) {
 					delete(want, name)
 					return
 				}
+				if !server.Get(pod) {
+					pod.UID = types.UID(event.Message)
+				}
 				server.Put(pod)
-				server.Get(pod)
 				event.InvolvedObject = corev1.ObjectReference{Kind: "Pod", Namespace: "shop", Name: name, UID: pod.UID}
 				server.Put(event)
 				want[name] = event.Message

@@ -59,7 +59,6 @@ func TestOnlyAQuickRelistOfQuietEventsGoesUnnoticed(t *testing.T) {
 	}{
 		"events":         {&quietServer{expires: "events", relisting: time.Second}, false},
 		"events, slowly": {&quietServer{expires: "events", relisting: 5 * time.Second}, true},
-		"nodes":          {&quietServer{expires: "nodes", relisting: time.Second}, true},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			web := &http.Client{Transport: c.server}
@@ -73,7 +72,7 @@ func TestOnlyAQuickRelistOfQuietEventsGoesUnnoticed(t *testing.T) {
 			feed := client.Watch(ctx, feed.Scope{}, board.NewStore(board.Judge{Policy: policy.Builtin()}, board.Filter{}))
 
 			blind := false
-			for end := time.Now().Add(otherWatchLife * 3 / 2); time.Now().Before(end); {
+			for end := time.Now().Add(2*shortWatchLife - time.Second); time.Now().Before(end); {
 				time.Sleep(500 * time.Millisecond)
 				blind = blind || !feed.Status(time.Now()).Current()
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -154,13 +155,45 @@ func TestNothingDuringOrJustAfterAnOutage(t *testing.T) {
 	})
 }
 
+func TestItCarriesOnBetweenCleanResumesAndSaysWhenItStarves(t *testing.T) {
+	for _, relists := range []bool{false, true} {
+		inWorld(t, deleteAfterAMinute, func(w *world) {
+			w.stuck("a", "web", 20*time.Second)
+			running := w.start("one")
+			for cut := 5 * time.Second; cut < 3*time.Minute; cut += 25 * time.Second {
+				w.until(cut)
+				w.change(func() { w.status.State, w.status.CurrentAt = board.Disconnected, time.Now() })
+				w.until(cut + 2*time.Second)
+				w.change(func() {
+					if w.status.State = board.Live; relists {
+						w.status.ListedAt = time.Now()
+					}
+				})
+			}
+			w.until(170 * time.Second)
+			if ready, _ := running.get("/readyz"); (ready == http.StatusOK) == relists {
+				t.Errorf("with relists %t, /readyz answers %d", relists, ready)
+			}
+			if relists {
+				w.expect()
+				w.expectMetrics(running, `unstick_view_stale 0`)
+				if _, metrics := running.get("/metrics"); !regexp.MustCompile(`unusable_seconds 1[67]\d`).MatchString(metrics) {
+					t.Error(metrics)
+				}
+			} else {
+				w.expect("warn web at 10s", "delete web at 40s")
+			}
+		})
+	}
+}
+
 func TestAReadBegunUnderAnOldPolicyOrViewIsDropped(t *testing.T) {
 	for _, meanwhile := range []func(*world){
 		func(w *world) { w.setPolicy("rules: [{name: r, after: 1m, action: delete}]") },
 		func(w *world) {
 			w.change(func() { w.status.State = board.Disconnected })
 			w.until(13 * time.Second)
-			w.change(func() { w.status.State = board.Live })
+			w.change(func() { w.status.State, w.status.ListedAt = board.Live, time.Now() })
 		},
 	} {
 		inWorld(t, deleteAfterAMinute, func(w *world) {

@@ -3,6 +3,7 @@ package narrate
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -141,6 +142,10 @@ func Kubectl(status board.Status, namespace string, words ...string) string {
 	}
 	if namespace != "" {
 		line = append(line, "--namespace="+namespace)
+	}
+	// kubectl create takes no name after --, so that stays only where a name could pass for a flag.
+	if at := slices.Index(words, "--"); at >= 0 && !slices.ContainsFunc(words[at+1:], func(word string) bool { return strings.HasPrefix(model.Clean(word), "-") }) {
+		words = slices.Concat(words[:at], words[at+1:])
 	}
 	line = append(line, words...)
 	for i, word := range line {

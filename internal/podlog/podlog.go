@@ -65,8 +65,8 @@ type Buffer struct {
 	newest   time.Time
 	atNewest int
 	// repeats counts the lines at that time which a resumed stream has yet to repeat. It is -1 once it is past them.
-	repeats int
-	newRun  bool
+	repeats         int
+	newRun, resumed bool
 }
 
 // NewBuffer keeps that many lines at most.
@@ -74,6 +74,7 @@ func NewBuffer(limit int) *Buffer { return &Buffer{limit: limit, repeats: -1} }
 
 // Resume returns the time from which to read again, or zero. The server takes whole seconds, so Add drops what it repeats.
 func (b *Buffer) Resume(restarted bool) time.Time {
+	b.resumed = b.added > 0
 	if b.newRun = b.newRun || (restarted && b.added > 0); !b.newest.IsZero() {
 		b.repeats = b.atNewest
 	}
@@ -85,8 +86,10 @@ func (b *Buffer) Add(stamped string) bool {
 	stamp, text, _ := strings.Cut(stamped, " ")
 	at, err := time.Parse(time.RFC3339Nano, stamp)
 	switch {
+	case err != nil && (b.resumed || crashlog.Read(stamped).Empty):
+		return false // it may be a repeat, or it is the kubelet's excuse for a log that is gone
 	case err != nil:
-		return false // the kubelet's own excuse, in place of a log that is gone
+		text = stamped // a virtual kubelet may give no times
 	case b.repeats >= 0 && at.Before(b.newest):
 		return false
 	case b.repeats > 0 && at.Equal(b.newest):

@@ -83,8 +83,9 @@ func deployment(object *appsv1.Deployment) *workload.Controller {
 	}
 	trimmed.LacksPods = trimmed.LacksPods || int(status.UpdatedReplicas) < trimmed.Desired
 	trimmed.RollingOut = status.UpdatedReplicas < status.Replicas
+	// Between the old pods and the new, the controller leaves its condition as the last rollout set it.
 	trimmed.Recreating = object.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType &&
-		(!trimmed.RolledOut || trimmed.RollingOut || status.ObservedGeneration < object.Generation)
+		(!trimmed.RolledOut || trimmed.RollingOut || status.UpdatedReplicas == 0 || status.ObservedGeneration < object.Generation)
 	return trimmed
 }
 

@@ -10,15 +10,59 @@ import (
 // maxEventsPerPod bounds the memory that one noisy pod can take.
 const maxEventsPerPod = 64
 
+// podEvents lends its events to the boards, so that each is in memory once. It copies them before the next change.
 type podEvents struct {
-	events []storedEvent
+	events []model.Event
+	// listings has, for each event, the store's listing when it was last set.
+	listings []uint32
+	lent     bool
 	// orphaned marks events whose pod was unknown at the last DropOrphans.
 	orphaned bool
 }
 
-type storedEvent struct {
-	model.Event
-	listing uint32
+func (p *podEvents) own() {
+	if p.lent {
+		p.events, p.lent = slices.Clone(p.events), false
+	}
+}
+
+func (p *podEvents) list() []model.Event {
+	if !p.lent && len(p.events) < cap(p.events) {
+		p.events = slices.Clip(slices.Clone(p.events))
+	}
+	p.lent = true
+	return p.events
+}
+
+func (p *podEvents) find(name string) int {
+	return slices.IndexFunc(p.events, func(old model.Event) bool { return old.Name == name && name != "" })
+}
+
+// set reports whether the event is news. One that replaces none has the index -1.
+func (p *podEvents) set(index int, event model.Event, listing uint32) bool {
+	if index >= 0 && p.events[index] == event {
+		p.listings[index] = listing
+		return false
+	}
+	for _, sibling := range p.events {
+		if sibling.About == event.About {
+			event.About = sibling.About
+		}
+		if sibling.Message == event.Message {
+			event.Message = sibling.Message
+		}
+	}
+	if p.own(); index >= 0 {
+		p.events[index], p.listings[index] = event, listing
+	} else if p.events, p.listings = append(p.events, event), append(p.listings, listing); len(p.events) > maxEventsPerPod {
+		p.remove(p.leastNeeded())
+	}
+	return true
+}
+
+func (p *podEvents) remove(index int) {
+	p.own()
+	p.events, p.listings = slices.Delete(p.events, index, index+1), slices.Delete(p.listings, index, index+1)
 }
 
 // routine reports whether events of this reason tell of a normal start. A healthy pod needs
@@ -47,49 +91,47 @@ func (s *Store) SetEvent(event model.Event) {
 		stored = &podEvents{}
 		s.events[key] = stored
 	}
-	if i := slices.IndexFunc(stored.events, func(old storedEvent) bool { return old.Name == event.Name }); i >= 0 {
-		stored.events[i] = storedEvent{event, s.listing}
-	} else if stored.events = append(stored.events, storedEvent{event, s.listing}); len(stored.events) > maxEventsPerPod {
-		stored.dropOne()
-	}
-	if entry != nil {
+	if stored.set(stored.find(event.Name), event, s.listing) && entry != nil {
 		s.dirty[event.About] = entry
 	}
 }
 
 type eventsKey struct{ namespace, uid string }
 
-// dropOne thins the reason with the most events, but spares its first and its newest,
+// leastNeeded is an event of the reason with the most, but not its first or its newest,
 // which date the trouble and explain it.
-func (p *podEvents) dropOne() {
-	slices.SortFunc(p.events, func(a, b storedEvent) int {
-		return cmp.Or(a.First.Compare(b.First), cmp.Compare(a.Name, b.Name))
+func (p *podEvents) leastNeeded() int {
+	oldestFirst := make([]int, len(p.events))
+	for i := range oldestFirst {
+		oldestFirst[i] = i
+	}
+	slices.SortFunc(oldestFirst, func(a, b int) int {
+		return cmp.Or(p.events[a].First.Compare(p.events[b].First), cmp.Compare(p.events[a].Name, p.events[b].Name))
 	})
 	byReason := map[string][]int{}
 	var crowded []int
-	for i, event := range p.events {
-		byReason[event.Reason] = append(byReason[event.Reason], i)
-		if len(byReason[event.Reason]) > len(crowded) {
-			crowded = byReason[event.Reason]
+	for _, i := range oldestFirst {
+		reason := p.events[i].Reason
+		if byReason[reason] = append(byReason[reason], i); len(byReason[reason]) > len(crowded) {
+			crowded = byReason[reason]
 		}
 	}
-	victim := 0
-	if len(crowded) > 1 {
-		victim = slices.MinFunc(crowded[1:], func(a, b int) int { return p.events[a].Last.Compare(p.events[b].Last) })
+	if len(crowded) == 1 {
+		return oldestFirst[0]
 	}
-	p.events = slices.Delete(p.events, victim, victim+1)
+	return slices.MinFunc(crowded[1:], func(a, b int) int { return p.events[a].Last.Compare(p.events[b].Last) })
 }
 
 // DeleteEvent forgets an event that has expired.
 func (s *Store) DeleteEvent(event model.Event) {
-	s.dropEvents(eventsKey{event.Namespace, event.About}, func(stored storedEvent) bool { return stored.Name == event.Name })
+	s.dropEvents(eventsKey{event.Namespace, event.About}, func(stored *model.Event, _ uint32) bool { return stored.Name == event.Name })
 }
 
 // SweepEvents deletes the namespace's events that were not set since the listing began; "" is all.
 func (s *Store) SweepEvents(namespace string, listing uint32) {
 	for key := range s.events {
 		if namespace == "" || key.namespace == namespace {
-			s.dropEvents(key, func(stored storedEvent) bool { return stored.listing < listing })
+			s.dropEvents(key, func(_ *model.Event, setIn uint32) bool { return setIn < listing })
 		}
 	}
 }
@@ -105,13 +147,18 @@ func (s *Store) DropOrphans() {
 	}
 }
 
-func (s *Store) dropEvents(key eventsKey, drop func(storedEvent) bool) {
+func (s *Store) dropEvents(key eventsKey, drop func(event *model.Event, listing uint32) bool) {
 	stored := s.events[key]
 	if stored == nil {
 		return
 	}
 	before := len(stored.events)
-	if stored.events = slices.DeleteFunc(stored.events, drop); len(stored.events) == 0 {
+	for i := before - 1; i >= 0; i-- {
+		if drop(&stored.events[i], stored.listings[i]) {
+			stored.remove(i)
+		}
+	}
+	if len(stored.events) == 0 {
 		delete(s.events, key)
 	}
 	if entry := s.tracked[key.uid]; entry != nil && len(stored.events) < before {
@@ -136,13 +183,8 @@ type Events struct{ kept podEvents }
 
 // Add takes one more event.
 func (e *Events) Add(event model.Event) {
-	kept := &e.kept
-	if i := slices.IndexFunc(kept.events, func(old storedEvent) bool { return old.Name == event.Name && old.Name != "" }); i >= 0 {
-		if !event.Last.Before(kept.events[i].Last) {
-			kept.events[i].Event = event
-		}
-	} else if kept.events = append(kept.events, storedEvent{Event: event}); len(kept.events) > maxEventsPerPod {
-		kept.dropOne()
+	if i := e.kept.find(event.Name); i < 0 || !event.Last.Before(e.kept.events[i].Last) {
+		e.kept.set(i, event, 0)
 	}
 }
 
@@ -152,12 +194,4 @@ func (e *Events) List() []model.Event {
 		return nil
 	}
 	return e.kept.list()
-}
-
-func (p *podEvents) list() []model.Event {
-	events := make([]model.Event, len(p.events))
-	for i, stored := range p.events {
-		events[i] = stored.Event
-	}
-	return events
 }

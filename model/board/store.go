@@ -142,7 +142,7 @@ func (s *Store) keepSummaryOnly(uid string, summary podSummary) {
 	delete(s.tracked, uid)
 	delete(s.dirty, uid)
 	s.summaries[uid] = summary
-	s.dropEvents(eventsKey{summary.workload.Value().Namespace, uid}, func(event storedEvent) bool { return routine(event.Reason) })
+	s.dropEvents(eventsKey{summary.workload.Value().Namespace, uid}, func(event *model.Event, _ uint32) bool { return routine(event.Reason) })
 }
 
 func (s *Store) countReady(summary podSummary, delta int) {

@@ -33,7 +33,8 @@ func TestIncidents(t *testing.T) {
 		"never-created": neverCreated, "all-unready": allUnready, "rollout": badRollouts, "cronjob": cronJobPilesUp, "dependency": missingDependency,
 		"secret": missingSecrets, "statefulset": staleStatefulSet, "namespace-finalizer": heldNamespace, "job-backoff": noSuchPool,
 	})
-	together("nodes", map[string]func(*testing.T, *lab){"capacity": noRoom, "sick-node": sickNodeIncident})
+	together("room", map[string]func(*testing.T, *lab){"capacity": noRoom})
+	together("sick", map[string]func(*testing.T, *lab){"sick-node": sickNodeIncident})
 	together("lost", map[string]func(*testing.T, *lab){"lost-node": lostNodeIncident})
 }
 
@@ -210,6 +211,13 @@ func sickNodeIncident(t *testing.T, own *lab) {
 	})
 
 	s = s.in("edge,sick")
+	var plan result
+	s.poll(lazy(func() string {
+		return "the earlier incidents' pods to leave node-2: " + plan.String() + s.in("edge").kubectl("get", "pods", "-A", "-o", "wide")
+	}), func() bool {
+		plan = s.run("cordon", "node-2", "--dry-run", "--patience", "10s")
+		return strings.Contains(plan.stdout+plan.stderr, " 6 stuck")
+	})
 	term := s.reviewFix("thumbs", "cordon")
 	term.see("no new pod goes to node-2", "6 stuck")
 	term.confirmByButton("cordon")

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -98,5 +99,10 @@ func TestRollbackSaysWhenTheRootIsElsewhere(t *testing.T) {
 		got := s.run("rollback", "deploy/app", "--dry-run")
 		return strings.Contains(got.stdout+got.stderr, "this will not help, as the root is elsewhere: ConfigMap settings is missing")
 	})
-	s.run("rollback", "deploy/app", "--to-revision", "1", "--yes").expect(1, "is stuck too")
+	if got := s.run("rollback", "deploy/app", "--to-revision", "1", "--yes"); !regexp.MustCompile(`rollback (failed|pending)`).MatchString(got.stdout) {
+		t.Fatal(got)
+	}
+	s.poll("revision 3 to be stuck as well", func() bool {
+		return strings.Contains(s.run("explain", "deploy/app").stdout, "revision 2 → 3") && len(s.findings("--reason", "Config")) == 1
+	})
 }

@@ -55,6 +55,7 @@ func (s *Store) outdated(entry *trackedPod) bool {
 // stateOf goes by the controller's counts, and by the pods in view where the controller cannot be seen.
 func (s *Store) stateOf(id workloadID, podWasReady bool, now time.Time) workload.State {
 	if state, seen := s.workloads.State(id.Value(), podWasReady, now.Add(-s.judge.Patience)); seen {
+		state.Down = state.Down && s.readyReplicas[id] == 0 // the controller counts a pod a moment after it is Ready
 		return state
 	}
 	state := workload.State{ID: id.Value(), Ready: s.readyReplicas[id]}

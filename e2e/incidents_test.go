@@ -211,15 +211,8 @@ func sickNodeIncident(t *testing.T, own *lab) {
 	})
 
 	s = s.in("edge,sick")
-	var plan result
-	s.poll(lazy(func() string {
-		return "the earlier incidents' pods to leave node-2: " + plan.String() + s.in("edge").kubectl("get", "pods", "-A", "-o", "wide")
-	}), func() bool {
-		plan = s.run("cordon", "node-2", "--dry-run", "--patience", "10s")
-		return strings.Contains(plan.stdout+plan.stderr, " 6 stuck")
-	})
 	term := s.reviewFix("thumbs", "cordon")
-	term.see("no new pod goes to node-2", "6 stuck")
+	term.see("no new pod goes to node-2", "pods, 6 stuck")
 	term.confirmByButton("cordon")
 	term.see("Next: evict 6 stuck pods from node-2")
 	term.press(enter)

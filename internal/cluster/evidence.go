@@ -30,7 +30,9 @@ func (c *Client) Evidence(ctx context.Context, q evidence.Query) (answer evidenc
 		err := encoded.Into(object)
 		switch whole := object.(type) {
 		case *corev1.Pod:
-			object = trim.Outline(whole) // lists are of the pods around a stuck one
+			if !q.Exact {
+				object = trim.Outline(whole) // lists are of the pods around a stuck one
+			}
 		case *corev1.Node:
 			whole.Status.Images = nil
 		}
@@ -45,6 +47,8 @@ func (c *Client) Evidence(ctx context.Context, q evidence.Query) (answer evidenc
 		answer.Objects, err = c.names(ctx, q)
 	case q.Name != "":
 		answer.Objects, err = c.get(ctx, q)
+	case q.Exact:
+		_, err = c.list(ctx, query{kind.Group, kind.Resource, q.Namespace, q.Labels, q.Fields}, add)
 	default:
 		_, err = c.page(ctx, query{kind.Group, kind.Resource, q.Namespace, q.Labels, q.Fields}, fromCache, add)
 	}

@@ -35,6 +35,7 @@ type savedQuery struct {
 	Fields    string `json:"fields,omitempty"`
 	Container string `json:"container,omitempty"`
 	Previous  bool   `json:"previous,omitempty"`
+	Exact     bool   `json:"-"`
 	Version   string `json:"-"`
 }
 

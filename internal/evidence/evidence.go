@@ -21,6 +21,8 @@ type Query struct {
 	// Container asks for the end of that container's log in the pod of that Name; Previous for that of its run before.
 	Container string
 	Previous  bool
+	// Exact asks for a list as a plan needs it: not from a cache, and with whole pods in place of their outlines.
+	Exact bool
 	// Version is anything that, when it changes, makes an earlier answer useless.
 	Version string
 }

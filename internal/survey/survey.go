@@ -81,6 +81,7 @@ func podsOn(ctx context.Context, source evidence.Source, node string) ([]*corev1
 
 // list sorts by namespace and name.
 func list[T any](ctx context.Context, source evidence.Source, query evidence.Query) ([]*T, error) {
+	query.Exact = true
 	answer, err := source.Evidence(ctx, query)
 	sorted := slices.SortedFunc(slices.Values(answer.Objects), func(a, b runtime.Object) int {
 		one, other := a.(evidence.Object), b.(evidence.Object)

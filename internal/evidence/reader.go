@@ -12,6 +12,8 @@ import (
 
 // Reader gives rules the results so far, and remembers what they asked for. It serves one run of the rules.
 type Reader struct {
+	// Limit is the most queries to ask, unless it is 0. Later ones stay unanswered.
+	Limit   int
 	results map[Query]Result
 	asked   map[Query]bool
 	// Asked holds each query once, in the order of first asking, and Pending counts those that have no result yet.
@@ -34,7 +36,11 @@ func (r *Reader) Ask(query Query) (Answer, bool) {
 	if !fetched {
 		r.Unanswered++
 	}
-	if !r.asked[query] {
+	if r.Limit > 0 && len(r.Asked) >= r.Limit && !r.asked[query] {
+		if !slices.Contains(r.Warnings, overLimit) {
+			r.Warnings = append(r.Warnings, overLimit)
+		}
+	} else if !r.asked[query] {
 		r.asked[query], r.Asked = true, append(r.Asked, query)
 		if !fetched {
 			r.Pending++
@@ -100,3 +106,5 @@ func Resolve(ctx context.Context, source Source, rules func(*Reader)) map[Query]
 		}
 	}
 }
+
+const overLimit = "so much is stuck that evidence is read only for the worst of it"

@@ -3,9 +3,12 @@ package session
 import (
 	"context"
 	"errors"
+	"os"
 	"reflect"
+	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -16,9 +19,20 @@ import (
 
 const (
 	shortestPause = 50 * time.Millisecond
-	// The pause after making a board is this many times as long as making it took, which caps its share of the CPU.
-	pauseFactor = 5
+	// From manyStuck pods on, memory matters more than the collector's share of the CPU.
+	manyStuck, frugalGCPercent = 5000, 30
 )
+
+// pauseAfter leaves work a sixth of the time, and less the costlier it gets.
+func pauseAfter(cost, longest time.Duration) time.Duration {
+	return min(max(shortestPause, cost*(5+cost/(10*time.Millisecond))), longest)
+}
+
+var saveMemory = sync.OnceFunc(func() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(frugalGCPercent)
+	}
+})
 
 func (s *Session) publishLoop(ctx context.Context) {
 	defer utilruntime.HandleCrash()
@@ -29,11 +43,15 @@ func (s *Session) publishLoop(ctx context.Context) {
 		case <-s.feed.Changed():
 		case <-tick:
 		}
-		began := time.Now()
+		began, state := time.Now(), s.feed.Status(s.Now()).State
 		s.publish()
-		select {
-		case <-ctx.Done():
-		case <-time.After(min(max(shortestPause, pauseFactor*time.Since(began)), time.Second)):
+		longest := time.Second
+		if state == board.Loading {
+			longest = 5 * time.Second
+		}
+		// A change of state does not wait.
+		for end := time.Now().Add(pauseAfter(time.Since(began), longest)); ctx.Err() == nil && time.Now().Before(end) && s.feed.Status(s.Now()).State == state; {
+			time.Sleep(shortestPause / 5)
 		}
 	}
 }
@@ -46,7 +64,12 @@ func (s *Session) publish() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	status = s.decorateStatus(status)
-	status.Notices = append(status.Notices, narrate.DownWithoutRows(feedBoard)...)
+	if feedBoard != s.feedBoard {
+		s.downNotices = narrate.DownWithoutRows(feedBoard)
+	}
+	if status.Notices = append(status.Notices, s.downNotices...); len(feedBoard.Items) >= manyStuck {
+		saveMemory()
+	}
 	if s.latest != nil && feedBoard == s.feedBoard && s.latest.Triage == s.report && s.enforcer.Settings == s.shownSettings && sameStatus(s.latest.Status, status) &&
 		slices.Equal(s.latest.Standing, s.standing) {
 		return

@@ -104,6 +104,8 @@ type Session struct {
 	ledger        brakes.Ledger
 	// latest is the published board: feedBoard, with the session's status and the enforcer's holds added.
 	latest, feedBoard *board.Board
+	// downNotices are those of feedBoard.
+	downNotices []string
 	// report is the newest triage, made from reportedBoard.
 	report        *incident.Report
 	reportedBoard *board.Board

@@ -31,6 +31,9 @@ const (
 // triagePatience bounds a command's wait for evidence, which a mass outage can make endless.
 const triagePatience = 30 * time.Second
 
+// mostQueries is as many as the fetcher can answer in under two minutes.
+const mostQueries = 2000
+
 func (s *Session) rules() func(*board.Board, *evidence.Reader, time.Time) *incident.Report {
 	if s.options.Depth == Refusals {
 		return triage.Refusals
@@ -51,6 +54,9 @@ func (s *Session) triageLoop(ctx context.Context) {
 		began := time.Now()
 		if (latest.Status.Current() || latest.Status.State == board.Polling) && from != nil && (news || from != triaged) {
 			reader := evidence.NewReader(fetched.Results())
+			if s.client != nil {
+				reader.Limit = mostQueries
+			}
 			report := rules(latest, reader, s.Now())
 			fetched.Want(reader.Asked)
 			if latest.Status.State == board.Demo {
@@ -68,7 +74,7 @@ func (s *Session) triageLoop(ctx context.Context) {
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(max(shortestPause, pauseFactor*time.Since(began))):
+		case <-time.After(pauseAfter(time.Since(began), 15*time.Second)):
 		}
 	}
 }

@@ -60,7 +60,7 @@ func Pod(pod *corev1.Pod) *model.Pod {
 	_, mirror := pod.Annotations[corev1.MirrorPodAnnotationKey]
 	trimmed := &model.Pod{
 		Ref: Ref(&pod.ObjectMeta), ResourceVersion: pod.ResourceVersion, Generation: pod.Generation,
-		Labels: pod.Labels, Annotations: annotations(pod.Annotations), Finalizers: pod.Finalizers, Mirror: mirror,
+		Labels: sharedLabels(pod.Labels), Annotations: annotations(pod.Annotations), Finalizers: pod.Finalizers, Mirror: mirror,
 		Critical: spec.PriorityClassName == "system-node-critical" || spec.PriorityClassName == "system-cluster-critical" ||
 			(spec.Priority != nil && *spec.Priority >= criticalPriority),
 
@@ -68,13 +68,13 @@ func Pod(pod *corev1.Pod) *model.Pod {
 		Grace:          seconds(cmp.Or(pod.DeletionGracePeriodSeconds, spec.TerminationGracePeriodSeconds), corev1.DefaultTerminationGracePeriodSeconds*time.Second),
 		ActiveDeadline: seconds(spec.ActiveDeadlineSeconds, 0),
 
-		Node: spec.NodeName, NominatedNode: status.NominatedNodeName, Scheduler: cmp.Or(spec.SchedulerName, corev1.DefaultSchedulerName),
+		Node: shared(spec.NodeName), NominatedNode: status.NominatedNodeName, Scheduler: shared(cmp.Or(spec.SchedulerName, corev1.DefaultSchedulerName)),
 		Claims: claims(pod), Requests: requests(spec),
 
-		Phase: string(status.Phase), Reason: word(status.Reason), Message: message(status.Message), Containers: containers(pod),
+		Phase: shared(string(status.Phase)), Reason: word(status.Reason), Message: message(status.Message), Containers: containers(pod),
 	}
 	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
-		trimmed.Owner = model.Owner{APIVersion: owner.APIVersion, Kind: owner.Kind, Name: owner.Name, UID: string(owner.UID)}
+		trimmed.Owner = model.Owner{APIVersion: shared(owner.APIVersion), Kind: shared(owner.Kind), Name: shared(owner.Name), UID: shared(string(owner.UID))}
 	}
 	if spec.Resources != nil {
 		trimmed.MemoryLimit = memoryLimit(spec.Resources)
@@ -99,8 +99,8 @@ func Pod(pod *corev1.Pod) *model.Pod {
 	}
 	for i, condition := range status.Conditions {
 		trimmed.Conditions[i] = model.Condition{
-			Type: string(condition.Type), Status: string(condition.Status), Reason: word(condition.Reason),
-			Message: message(condition.Message), Since: moment(condition.LastTransitionTime.Time),
+			Type: shared(string(condition.Type)), Status: shared(string(condition.Status)), Reason: shared(word(condition.Reason)),
+			Message: shared(message(condition.Message)), Since: moment(condition.LastTransitionTime.Time),
 		}
 	}
 	return trimmed
@@ -141,4 +141,15 @@ func resourceClaims(pod *corev1.Pod) (named, pendingTemplates []string) {
 		}
 	}
 	return named, pendingTemplates
+}
+
+func sharedLabels(labels map[string]string) map[string]string {
+	if labels == nil {
+		return nil
+	}
+	kept := make(map[string]string, len(labels))
+	for key, value := range labels {
+		kept[shared(key)] = shared(value)
+	}
+	return kept
 }

@@ -39,10 +39,18 @@ func (e *exam) find(from time.Time, test func(model.Event) bool) series {
 	return series(e.Events).where(func(event model.Event) bool { return !event.Last.Before(from) && test(event) })
 }
 
+// where copies nothing while the matches are next to each other, as they mostly are.
 func (s series) where(test func(model.Event) bool) series {
 	var found series
-	for _, event := range s {
-		if test(event) {
+	start := 0
+	for i, event := range s {
+		switch {
+		case !test(event):
+		case found == nil:
+			found, start = s[i:i+1:i+1], i
+		case start+len(found) == i:
+			found = s[start : i+1 : i+1]
+		default:
 			found = append(found, event)
 		}
 	}

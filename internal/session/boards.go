@@ -51,7 +51,10 @@ func (s *Session) publishLoop(ctx context.Context) {
 		}
 		// A change of state does not wait.
 		for end := time.Now().Add(pauseAfter(time.Since(began), longest)); ctx.Err() == nil && time.Now().Before(end) && s.feed.Status(s.Now()).State == state; {
-			time.Sleep(shortestPause / 5)
+			select {
+			case <-ctx.Done():
+			case <-time.After(min(time.Until(end), shortestPause/2)):
+			}
 		}
 	}
 }

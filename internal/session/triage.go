@@ -34,6 +34,9 @@ const triagePatience = 30 * time.Second
 // mostQueries is as many as the fetcher can answer in under two minutes.
 const mostQueries = 2000
 
+// longBacklog is more than the fetcher answers at once. The rules are not run again for each answer then.
+const longBacklog = 200
+
 func (s *Session) rules() func(*board.Board, *evidence.Reader, time.Time) *incident.Report {
 	if s.options.Depth == Refusals {
 		return triage.Refusals
@@ -51,7 +54,7 @@ func (s *Session) triageLoop(ctx context.Context) {
 		s.mu.Lock()
 		latest, from, published := s.latest, s.feedBoard, s.published
 		s.mu.Unlock()
-		began := time.Now()
+		began, backlog := time.Now(), false
 		if (latest.Status.Current() || latest.Status.State == board.Polling) && from != nil && (news || from != triaged) {
 			reader := evidence.NewReader(fetched.Results())
 			if s.client != nil {
@@ -62,9 +65,10 @@ func (s *Session) triageLoop(ctx context.Context) {
 			if latest.Status.State == board.Demo {
 				report.Warnings = nil // what the recording lacks is nothing that its user can mend
 			}
-			triaged, news = from, false
+			triaged, news, backlog = from, false, report.Pending > longBacklog && s.client != nil
 			s.setReport(report, from)
 		}
+		pause := pauseAfter(time.Since(began), 15*time.Second)
 		select {
 		case <-ctx.Done():
 			return
@@ -72,9 +76,12 @@ func (s *Session) triageLoop(ctx context.Context) {
 		case <-fetched.Changed():
 			news = true
 		}
+		if backlog {
+			pause = max(pause, 2*time.Second)
+		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(pauseAfter(time.Since(began), 15*time.Second)):
+		case <-time.After(pause):
 		}
 	}
 }

@@ -19,7 +19,7 @@ import (
 
 const (
 	shortestPause = 50 * time.Millisecond
-	// From manyStuck pods on, memory matters more than the collector's share of the CPU.
+	// Once loaded, and from manyStuck pods on, memory matters more than the collector's share of the CPU.
 	manyStuck, frugalGCPercent = 5000, 30
 )
 
@@ -70,7 +70,7 @@ func (s *Session) publish() {
 	if feedBoard != s.feedBoard {
 		s.downNotices = narrate.DownWithoutRows(feedBoard)
 	}
-	if status.Notices = append(status.Notices, s.downNotices...); len(feedBoard.Items) >= manyStuck {
+	if status.Notices = append(status.Notices, s.downNotices...); status.State == board.Live || len(feedBoard.Items) >= manyStuck {
 		saveMemory()
 	}
 	if s.latest != nil && feedBoard == s.feedBoard && s.latest.Triage == s.report && s.enforcer.Settings == s.shownSettings && sameStatus(s.latest.Status, status) &&

@@ -14,10 +14,10 @@ import (
 func TestTheViewIsLiveOnlyWhileWholeAndCurrent(t *testing.T) {
 	const pods, events, nodes = 0, 1, 2
 	forbidden, throttled := apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("no")), apierrors.NewTooManyRequests("", 1)
-	set := func(i int, state stream) func(*watcher) {
+	set := func(i int, state *stream) func(*watcher) {
 		return func(w *watcher) {
 			state.query = w.streams[i].query
-			*w.streams[i] = state
+			w.streams[i] = state
 		}
 	}
 	tests := map[string]struct {
@@ -27,13 +27,13 @@ func TestTheViewIsLiveOnlyWhileWholeAndCurrent(t *testing.T) {
 	}{
 		"all well":              {func(*watcher) {}, board.Live, false},
 		"back from ctrl+z":      {func(w *watcher) { w.client.Recheck() }, board.Disconnected, true},
-		"nodes hidden":          {set(nodes, stream{err: forbidden}), board.Live, false},
-		"events hidden":         {set(events, stream{err: forbidden}), board.Forbidden, false},
-		"pods revoked":          {set(pods, stream{err: forbidden, everListed: true}), board.Forbidden, true},
-		"relisting":             {set(events, stream{everListed: true}), board.Loading, true},
-		"a little throttled":    {set(pods, stream{err: throttled, throttles: 1}), board.Loading, true},
-		"throttled for good":    {set(pods, stream{err: throttled, throttles: 9}), board.Disconnected, true},
-		"only one watch down":   {set(nodes, stream{err: errors.New("refused")}), board.Disconnected, true},
+		"nodes hidden":          {set(nodes, &stream{err: forbidden}), board.Live, false},
+		"events hidden":         {set(events, &stream{err: forbidden}), board.Forbidden, false},
+		"pods revoked":          {set(pods, &stream{err: forbidden, everListed: true}), board.Forbidden, true},
+		"relisting":             {set(events, &stream{everListed: true}), board.Loading, true},
+		"a little throttled":    {set(pods, &stream{err: throttled, throttles: 1}), board.Loading, true},
+		"throttled for good":    {set(pods, &stream{err: throttled, throttles: 9}), board.Disconnected, true},
+		"only one watch down":   {set(nodes, &stream{err: errors.New("refused")}), board.Disconnected, true},
 		"server silent":         {func(w *watcher) { w.probeErr = errors.New("no answer") }, board.Disconnected, true},
 		"woken from sleep":      {func(w *watcher) { w.probedAt = w.probedAt.Add(-time.Hour) }, board.Disconnected, true},
 		"lost node's pods lost": {func(w *watcher) { w.lostNodePodsErr = errors.New("refused") }, board.Disconnected, true},

@@ -26,12 +26,14 @@ type story struct {
 // stories gives each file's verdicts, with times counted from the start of the trouble.
 var stories = map[string][]story{
 	"jupyterhub.yaml": {
-		{"one failed pull", pod(notebook, failedPulls(1, notFound)), "notebook-cannot-start: stop-server at 2m"},
-		{"three failed pulls", pod(notebook, failedPulls(3, notFound)), "notebook-cannot-start: stop-server at 40s"},
-		{"probe never passed", pod(notebook, running(began, "False", began), failingProbe), "notebook-cannot-start: stop-server at 2m"},
+		{"no such image", pod(notebook, failedPulls(1, notFound)), "notebook-cannot-start: stop-server at 30s"},
+		{"no Secret", pod(notebook, waiting("CreateContainerConfigError", `secret "key" not found`), event("Failed", `Error: secret "key" not found`, 2, 10*time.Second)),
+			"notebook-cannot-start: stop-server at 30s"},
+		{"a busy registry", pod(notebook, failedPulls(3, "429 Too Many Requests")), "notebook-not-starting: stop-server at 5m"},
+		{"probe never passed", pod(notebook, running(began, "False", began), failingProbe), "notebook-not-starting: stop-server at 5m"},
 		{"large image", pod(notebook, slowPull), "notebook-slow-pull: stop-server at 20m"},
 		{"once ready", pod(notebook, running(longAgo, "False", began), failingProbe), "no rule"},
-		{"waits for a node", pod(notebook, noRoom), "no rule"},
+		{"waits for a node", pod(notebook, noRoom), "notebook-not-starting: stop-server at 5m"},
 		{"no notebook", pod(failedPulls(3, notFound)), "no rule"},
 	},
 	"batch-queue.yaml": {

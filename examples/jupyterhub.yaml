@@ -1,5 +1,6 @@
 # JupyterHub: end a spawn that will not succeed, so that its user does not wait out start_timeout.
 # stop-server needs the Hub's address and a token: --hub and --hub-token-file.
+# neverReady leaves alone a notebook that has once been ready: someone's work may be in it.
 apiVersion: unstick/v1
 kind: Policy
 rules:
@@ -14,13 +15,28 @@ rules:
     action: stop-server
     enforce: false
 
-  # neverReady leaves alone a notebook that has once been ready: someone's work may be in it.
+  # Waiting mends none of these.
   - name: notebook-cannot-start
     match:
       selector: component=singleuser-server
       neverReady: true
-      messages: ['probe failed', 'ErrImagePull', 'ImagePullBackOff']
-    after: 2m
-    attempts: 3  # or sooner, at the third failed pull or restart
+      reasons: [ImagePull, Config, StartError, Volume]
+      causes: [NotFound, InvalidName, NeverPull, PlatformMismatch, MissingSecret, MissingConfigMap, MissingKey, RunAsNonRoot, Command]
+    after: 30s
     action: stop-server
+    message: Your server cannot start as it is set up. Try another profile, or tell the Hub's administrator.
+    # A class of 200 that all chose one broken profile is no outage, and its students will try again.
+    limits: {maxOwners: 250, perMinute: 200, perOwnerPerHour: 30}
+    enforce: false
+
+  # These can pass: a registry that is busy or down, a slow start, a node that has yet to be added.
+  - name: notebook-not-starting
+    match:
+      selector: component=singleuser-server
+      neverReady: true
+      reasons: [ImagePull, CrashLoop, NotReady, Unschedulable]
+    after: 5m
+    action: stop-server
+    message: Your server did not start in time. Please try again in a few minutes.
+    limits: {maxOwners: 250, perMinute: 200, perOwnerPerHour: 30}
     enforce: false

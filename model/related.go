@@ -116,6 +116,8 @@ type Server struct {
 	User, Name string
 	// Spawning is true while its user waits for it to start.
 	Spawning bool
+	// Stopping is true while the Hub waits for its pod to go, and refuses to start it again.
+	Stopping bool
 	Started  time.Time
 }
 

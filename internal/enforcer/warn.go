@@ -1,10 +1,14 @@
 package enforcer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/model/plan"
 
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
@@ -57,12 +61,17 @@ func (p *pass) needsWarning(item *board.Item) bool {
 	})
 }
 
+// warning is read by the pod's users. A rule's own message stands in for the advice, which they may have no means to follow.
 func warning(item *board.Item) string {
 	rule := item.Verdict.Rule
-	text := fmt.Sprintf("stuck in %s/%s: unless it recovers, rule %s will %s it at %s",
-		item.Reason, item.Cause, model.Bound(rule.Name, 200), item.Action, item.Verdict.Deadline.UTC().Format(time.RFC3339))
-	if rule.OptOut {
-		text += "; to keep it, annotate it with " + model.AnnotationIgnore + "=true"
+	spec, _ := action.Find(plan.Actions(), item.Action)
+	text := fmt.Sprintf("This pod is stuck (%s/%s). Unless it recovers by %s, unstick will %s (rule %s).",
+		item.Reason, item.Cause, item.Verdict.Deadline.UTC().Format(time.RFC3339), cmp.Or(spec.Phrase, string(item.Action)+" it"), model.Bound(rule.Name, 200))
+	switch {
+	case rule.Message != "":
+		text += " " + rule.Message
+	case rule.OptOut:
+		text += " To keep it, annotate it with " + model.AnnotationIgnore + "=true."
 	}
 	return text
 }

@@ -73,7 +73,7 @@ func (c *Client) Server(ctx context.Context, user, name string) (*model.Server, 
 		return nil, errors.New("the Hub's token lacks the scope read:servers")
 	}
 	server := answer.Servers[name]
-	return &model.Server{User: user, Name: name, Spawning: server.Pending == "spawn", Started: server.Started}, nil
+	return &model.Server{User: user, Name: name, Spawning: server.Pending == "spawn", Stopping: server.Pending == "stop", Started: server.Started}, nil
 }
 
 // Stop cancels the server's spawn. It never removes a named server.

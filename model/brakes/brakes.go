@@ -72,7 +72,7 @@ func Decide(b *board.Board, ledger Ledger, now time.Time, eligible func(*board.I
 			decision.hold(item, hold.Code, hold.Why, until)
 		}
 	}
-	decision.share(free, ledger, b.Policy.Limits.PerMinute, now)
+	decision.shareAll(free, ledger, b.Policy, now)
 	return decision
 }
 
@@ -123,7 +123,7 @@ func (c *checker) brake(item *board.Item) (hold Hold, until time.Time) {
 	if why := massFailure(c.board, item); why != "" {
 		return Hold{MaxLostNodesPercent, why}, until
 	}
-	limits := c.board.Policy.Limits
+	limits := c.board.Policy.LimitsOf(item.Verdict.Rule)
 	if workloads := c.surging(item); workloads > 0 {
 		why := fmt.Sprintf("the trouble began in %s within ten minutes, and maxOwners is %d", model.Plural(workloads, "workload"), limits.MaxOwners)
 		return Hold{MaxOwners, why}, c.now.Add(time.Minute) // spends leave the count as they age
@@ -149,7 +149,7 @@ func (c *checker) surging(item *board.Item) (workloads int) {
 
 // massFailure counts Node objects alone, since any pod can name a node that never existed.
 func massFailure(b *board.Board, item *board.Item) (why string) {
-	percent := b.Policy.Limits.MaxLostNodesPercent
+	percent := b.Policy.LimitsOf(item.Verdict.Rule).MaxLostNodesPercent
 	switch allowed := (b.Nodes*percent + 99) / 100; {
 	case item.Reason != model.NodeLost || percent == 100:
 	case b.Nodes == 0:

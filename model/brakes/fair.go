@@ -7,6 +7,7 @@ import (
 
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
+	"github.com/unstick-k8s/unstick/model/policy"
 )
 
 // turn is an item's place in the queue for this minute's actions.
@@ -19,13 +20,51 @@ type turn struct {
 	served time.Time
 }
 
+// shareAll gives each rule that has its own perMinute a queue of its own. The other rules share one.
+func (d *Decision) shareAll(items []*board.Item, ledger Ledger, rules *policy.Policy, now time.Time) {
+	// Together the queues stay within what the ledger can hold.
+	left := maxPerMinute
+	for _, old := range ledger.spends {
+		if now.Before(old.At.Add(time.Minute)) {
+			left--
+		}
+	}
+	spends := ledger.spends
+	for i := range rules.Rules {
+		rule := &rules.Rules[i]
+		if limit, name := rules.LimitsOf(rule).PerMinute, digest(rule.Name); limit > 0 {
+			var own []*board.Item
+			var spent []spend
+			own, items = partition(items, func(item *board.Item) bool { return item.Verdict.Rule.Name == rule.Name })
+			spent, spends = partition(spends, func(old spend) bool { return old.Rule == name })
+			d.share(own, spent, limit, now)
+		}
+	}
+	d.share(items, spends, rules.Limits.PerMinute, now)
+	for _, item := range d.Go[min(max(left, 0), len(d.Go)):] {
+		d.hold(item, PerMinute, "all rules together get "+model.Plural(maxPerMinute, "action")+" a minute", now.Add(time.Second))
+	}
+	d.Go = d.Go[:min(max(left, 0), len(d.Go))]
+}
+
+func partition[T any](all []T, test func(T) bool) (passed, others []T) {
+	for _, each := range all {
+		if test(each) {
+			passed = append(passed, each)
+		} else {
+			others = append(others, each)
+		}
+	}
+	return passed, others
+}
+
 // share hands out the minute's actions in rounds, one for each namespace. The items come by
 // deadline. One that is due within the minute takes its turn too, which keeps its place free:
 // else one namespace's flood would delay everyone else by a minute.
-func (d *Decision) share(items []*board.Item, ledger Ledger, limit int, now time.Time) {
+func (d *Decision) share(items []*board.Item, spends []spend, limit int, now time.Time) {
 	used, served, left := map[string]int{}, map[string]time.Time{}, min(limit, maxPerMinute)
 	var frees time.Time
-	for _, old := range ledger.spends {
+	for _, old := range spends {
 		served[old.Namespace] = model.Latest(served[old.Namespace], old.At)
 		if end := old.At.Add(time.Minute); now.Before(end) {
 			used[old.Namespace]++

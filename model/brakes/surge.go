@@ -59,7 +59,7 @@ func surgeOf(rule *policy.Rule, b *board.Board, ledger Ledger, now time.Time) su
 			onsets = append(onsets, onset{old.Onset, old.Namespace, old.Owner})
 		}
 	}
-	return findSurge(onsets, b.Policy.Limits.MaxOwners)
+	return findSurge(onsets, b.Policy.LimitsOf(rule).MaxOwners)
 }
 
 // findSurge slides the window over the onsets themselves, not back from now, so that an outage

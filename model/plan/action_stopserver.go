@@ -45,12 +45,19 @@ var stopServer = definition{
 		return []Consequence{predict(WaitEnds, "the Hub cancels the spawn, which ends its user's wait, and its spawner removes the pod")}
 	},
 	verify: func(ctx context.Context, d *draft, observer action.Observer) (State, string) {
+		stopping := false
 		ended := observer.Until(ctx, func() bool {
 			server, err := observer.Server(ctx)
-			return err == nil && (!server.Spawning || !server.Started.Equal(d.Related.Server.Started))
+			if err == nil {
+				stopping = server.Stopping
+			}
+			return err == nil && !stopping && (!server.Spawning || !server.Started.Equal(d.Related.Server.Started))
 		})
 		if user, _ := d.Pod.Notebook(); ended {
 			return Done, "the Hub has ended the spawn of " + user
+		}
+		if stopping {
+			return Pending, "the Hub waits for the pod to go, and refuses a new spawn until then; on a lost node, that takes a force delete"
 		}
 		return Pending, "the Hub was asked, but still shows the spawn as pending"
 	},

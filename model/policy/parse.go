@@ -14,9 +14,13 @@ var (
 	policyKeys = []string{"apiVersion", "kind", "rules", "limits", "$schema"} // editors read $schema in JSON
 	limitKeys  = []string{"perMinute", "perOwnerPerHour", "maxOwners", "maxLostNodesPercent"}
 	ruleKeys   = []string{
-		"name", "match", "after", "attempts", "overrideUpTo", "optOut", "action", "fallback", "allow", "enforce",
+		"name", "match", "after", "attempts", "overrideUpTo", "optOut", "action", "fallback", "allow", "enforce", "message", "limits",
 	}
 )
+
+const longestMessage = 400
+
+var defaultLimits = Limits{PerMinute: 30, PerOwnerPerHour: 5, MaxOwners: 20, MaxLostNodesPercent: 20}
 
 // Parse reads a policy, by itself or wrapped in a ConfigMap. It is strict, because whatever it
 // ignored would widen a rule. The error lists every mistake as FILE:LINE: message, one a line.
@@ -27,8 +31,8 @@ func Parse(file string, data []byte) (*Policy, error) {
 		root.Header("Policy")
 		root.Only(policyKeys...)
 		policy.line = root.Get("rules").Line()
-		policy.Rules = parseRules(root.Require("rules"))
-		policy.Limits = parseLimits(root.Get("limits"))
+		policy.Limits = parseLimits(root.Get("limits"), defaultLimits)
+		policy.Rules = parseRules(root.Require("rules"), policy.LimitsOf(&Rule{}))
 	}
 	if err := source.Err(); err != nil {
 		return nil, err
@@ -36,11 +40,14 @@ func Parse(file string, data []byte) (*Policy, error) {
 	return policy, nil
 }
 
-func parseRules(list yamlfile.Value) []Rule {
+func parseRules(list yamlfile.Value, inherited Limits) []Rule {
 	var rules []Rule
 	firstLine := map[string]int{}
 	for _, item := range list.List() {
 		rule := parseRule(item)
+		if own := item.Get("limits"); own.Present() {
+			rule.Limits = new(parseLimits(own, inherited))
+		}
 		if first, taken := firstLine[rule.Name]; taken {
 			item.Get("name").Errorf("the rule on line %d is already named %q", first, rule.Name)
 		} else if rule.Name != "" {
@@ -63,6 +70,10 @@ func parseRule(value yamlfile.Value) Rule {
 		OptOut:       !value.Get("optOut").Present() || value.Get("optOut").Bool(),
 		Action:       parseAction(value.Require("action")),
 		Enforce:      value.Get("enforce").Bool(),
+		Message:      strings.Join(strings.Fields(value.Get("message").Text()), " "),
+	}
+	if len(rule.Message) > longestMessage || model.Clean(rule.Message) != rule.Message {
+		value.Get("message").Errorf("the message must be at most %d bytes of visible characters, to fit in an Event", longestMessage)
 	}
 	if model.Clean(rule.Name) != rule.Name {
 		value.Get("name").Errorf("the name %q must be one line of visible characters", rule.Name)
@@ -106,7 +117,7 @@ func parseFallback(value yamlfile.Value, rule *Rule) model.Action {
 	return model.Delete
 }
 
-func parseLimits(value yamlfile.Value) Limits {
+func parseLimits(value yamlfile.Value, defaults Limits) Limits {
 	value.Only(limitKeys...)
 	limit := func(key string, byDefault, least, most int) int {
 		if !value.Get(key).Present() {
@@ -115,10 +126,10 @@ func parseLimits(value yamlfile.Value) Limits {
 		return value.Get(key).Int(least, most)
 	}
 	return Limits{
-		PerMinute:           limit("perMinute", 30, 1, math.MaxInt),
-		PerOwnerPerHour:     limit("perOwnerPerHour", 5, 1, math.MaxInt),
-		MaxOwners:           limit("maxOwners", 20, 1, math.MaxInt),
-		MaxLostNodesPercent: limit("maxLostNodesPercent", 20, 0, 100),
+		PerMinute:           limit("perMinute", defaults.PerMinute, 1, math.MaxInt),
+		PerOwnerPerHour:     limit("perOwnerPerHour", defaults.PerOwnerPerHour, 1, math.MaxInt),
+		MaxOwners:           limit("maxOwners", defaults.MaxOwners, 1, math.MaxInt),
+		MaxLostNodesPercent: limit("maxLostNodesPercent", defaults.MaxLostNodesPercent, 0, 100),
 	}
 }
 

@@ -36,6 +36,10 @@ type Rule struct {
 	Fallback     model.Action
 	Allow        []model.Guard
 	Enforce      bool
+	// Message is plain text for the pod's users, added to the Events that the rule leaves.
+	Message string
+	// Limits is nil unless the rule has its own. The keys that it leaves out are the policy's, but for PerMinute, which is then 0.
+	Limits *Limits
 }
 
 // Match selects pods. Every field that is set must hold; a list means any of.
@@ -67,4 +71,14 @@ type Limits struct {
 	PerOwnerPerHour     int
 	MaxOwners           int
 	MaxLostNodesPercent int
+}
+
+// LimitsOf gives the brakes of one of the policy's rules. A PerMinute of 0 means that it shares the policy's.
+func (p *Policy) LimitsOf(rule *Rule) Limits {
+	if rule.Limits != nil {
+		return *rule.Limits
+	}
+	shared := p.Limits
+	shared.PerMinute = 0
+	return shared
 }

@@ -35,6 +35,13 @@ func Title(rule *policy.Rule) string {
 	if rule.Attempts > 0 {
 		title += " or " + model.Plural(rule.Attempts, "attempt")
 	}
+	if own := rule.Limits; own != nil {
+		title += fmt.Sprintf(", with its own limits (maxOwners %d, perOwnerPerHour %d, maxLostNodesPercent %d", own.MaxOwners, own.PerOwnerPerHour, own.MaxLostNodesPercent)
+		if own.PerMinute > 0 {
+			title += fmt.Sprintf(", perMinute %d", own.PerMinute)
+		}
+		title += ")"
+	}
 	if rule.Enforce {
 		return title + " (enforce: true)"
 	}

@@ -59,6 +59,9 @@ func neverCreated(t *testing.T, own *lab) {
 	s.paste(found[0].Fix.Command)
 	s.in("psa").kubectl("label", "namespace", "psa", "--overwrite", "pod-security.kubernetes.io/enforce=privileged")
 	s.in("hooked").kubectl("delete", "validatingwebhookconfiguration", "policy")
+	s.poll("the webhook not to be blamed any more", func() bool {
+		return !strings.Contains(s.in("hooked").run("incidents").stdout, "is down")
+	})
 	for namespace, controller := range map[string]string{"quota": "deploy/api", "nosa": "sts/kafka", "psa": "job/migrate", "hooked": "deploy/payments"} {
 		s.in(namespace).kubectl("annotate", controller, "retry=now")
 	}

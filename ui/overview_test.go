@@ -82,10 +82,10 @@ func TestCountdownChangesItsLookWithoutColour(t *testing.T) {
 	d := start(t, liveBoard(stuckPod("a"), stuckPod("db-0", statefulOn("node-2"))))
 	d.sees("preview only", "3m fail 2m00s", "2m, held")
 	d.wait(72 * time.Second)
-	d.sees("! fail 48s")
+	d.sees("! would fail 48s")
 	d.wait(time.Minute)
 	d.resize(140, 24)
-	d.sees("! fail overdue", "held: may still run")
+	d.sees("! would fail overdue", "held: may still run")
 }
 
 func TestAGroupSaysWhenItsCountdownIsNotEveryPods(t *testing.T) {

@@ -2,6 +2,7 @@ package narrate
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/unstick-k8s/unstick/internal/incident"
@@ -53,10 +54,15 @@ func withTriage(section model.Section, about lines, member *incident.Membership,
 	return section
 }
 
-// withoutSymptomAdvice drops NEXT where there is a FIX, for a pane that has little room.
+// withoutSymptomAdvice drops NEXT where there is a FIX, and a ROOT that WHY has said already, for a pane that has little room.
 func withoutSymptomAdvice(section model.Section) model.Section {
 	if slices.ContainsFunc(section.Lines, func(line model.Line) bool { return line.Label == "FIX" }) {
 		section.Lines = slices.DeleteFunc(section.Lines, func(line model.Line) bool { return line.Label == "NEXT" })
+	}
+	why := slices.IndexFunc(section.Lines, func(line model.Line) bool { return line.Label == "WHY" })
+	root := slices.IndexFunc(section.Lines, func(line model.Line) bool { return line.Label == "ROOT" })
+	if why >= 0 && root >= 0 && strings.HasSuffix(section.Lines[why].Text, section.Lines[root].Text) {
+		section.Lines = slices.Delete(section.Lines, root, root+1)
 	}
 	return section
 }

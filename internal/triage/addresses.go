@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -17,6 +18,7 @@ import (
 	"github.com/unstick-k8s/unstick/internal/incident"
 	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/internal/trim"
+	"github.com/unstick-k8s/unstick/model"
 )
 
 const kindService = "Service"
@@ -61,6 +63,30 @@ func (c *Case) followAddress(found *conclusion) {
 		found.Object = target.Target{Context: c.Board.Status.Source, Kind: kindService, Namespace: service.Namespace, Name: service.Name}
 		found.Summary = "Service " + service.Name + " " + fault
 		found.Fix = incident.Fix{Summary: fix, Command: c.kubectlIn(service.Namespace, "describe", "service/"+service.Name)}
+	} else if found.Code == incident.ConnectionFailed {
+		c.noteServing(found, service)
+	}
+}
+
+// noteServing says that the far end is up. A caller that last failed before that needs only to start again.
+func (c *Case) noteServing(found *conclusion, service *corev1.Service) {
+	if len(service.Spec.Selector) == 0 {
+		return
+	}
+	var since time.Time
+	pods, _ := podReader{c.Evidence}.Selected(service.Namespace, labels.Set(service.Spec.Selector).String())
+	for _, pod := range pods {
+		if ready := trim.Pod(pod).Condition("Ready"); ready.True() {
+			since = model.Earliest(since, ready.Since)
+		}
+	}
+	switch failed := c.Item.Pod.Container(c.Item.Container).LastExit().Finished; {
+	case since.IsZero():
+	case c.crashed() && failed.Before(since):
+		found.Repaired, found.Summary = true, "Service "+service.Name+" is ready again, and "+c.Item.Container+" has not been restarted since"
+		found.Fix = incident.Fix{Summary: "wait for its next restart, within five minutes, or delete the pods now", Action: model.Delete}
+	default:
+		found.Fix.Summary = "Service " + service.Name + " is ready, so " + found.Fix.Summary
 	}
 }
 

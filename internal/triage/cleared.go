@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -30,6 +32,10 @@ func cleared(row *workload.Uncreated, reader *evidence.Reader) string {
 		} else if known && hasRoom(quota, denial.Exceeded) {
 			return "quota " + denial.Name + " has room now"
 		}
+	case denial.Cause == workload.Webhook:
+		if webhookIsGone(denial.Name, reader) {
+			return "webhook " + denial.Name + " is gone"
+		}
 	case denial.Cause == workload.PodSecurity:
 		refusedAt, _, _ := strings.Cut(denial.Name, ":")
 		levels := []string{"privileged", "baseline", "restricted"}
@@ -41,6 +47,22 @@ func cleared(row *workload.Uncreated, reader *evidence.Reader) string {
 		}
 	}
 	return ""
+}
+
+func webhookIsGone(name string, reader *evidence.Reader) bool {
+	validating, validatingKnown := evidence.List[admissionv1.ValidatingWebhookConfiguration](reader, "")
+	mutating, mutatingKnown := evidence.List[admissionv1.MutatingWebhookConfiguration](reader, "")
+	for _, each := range validating {
+		if slices.ContainsFunc(each.Webhooks, func(hook admissionv1.ValidatingWebhook) bool { return hook.Name == name }) {
+			return false
+		}
+	}
+	for _, each := range mutating {
+		if slices.ContainsFunc(each.Webhooks, func(hook admissionv1.MutatingWebhook) bool { return hook.Name == name }) {
+			return false
+		}
+	}
+	return validatingKnown && mutatingKnown
 }
 
 func hasRoom(quota *corev1.ResourceQuota, exceeded []workload.Usage) bool {

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/unstick-k8s/unstick/internal/action"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -78,11 +80,16 @@ func (c *Case) unusableNode(node *model.Node, obstacle fit.Obstacle, nearest []f
 	case obstacle.Code != incident.Cordoned:
 		return c.downNode(node)
 	}
-	return incident.Root{
+	root := incident.Root{
 		Code: incident.Cordoned, Certain: true, Object: c.clusterObject(target.KindNode, node.Name), Headline: node.Name + " is cordoned",
 		Summary: "every node that would take the pods is cordoned: " + nodeNames(nearest),
 		Fix:     incident.Fix{Summary: "uncordon " + node.Name + ", once it is fit for work", Action: "uncordon", Command: c.clusterKubectl("uncordon", "--", node.Name)},
 	}
+	// Whoever has just cordoned a sick node must not be led to undo that.
+	if slices.ContainsFunc(c.Board.Standing, func(left action.Standing) bool { return left.Action == action.Cordon && left.Target.Name == node.Name }) {
+		root.Fix = incident.Fix{Summary: "you cordoned " + node.Name + ": repair it and only then uncordon it, or add a node, or let the pods go elsewhere"}
+	}
+	return root
 }
 
 func (c *Case) unmatchedLabel(found *conclusion, obstacle fit.Obstacle, verdicts []fit.Verdict) {

@@ -146,7 +146,7 @@ var failureWords = map[incident.Code]struct{ says, fix string }{
 	incident.PortInUse:        {"finds its port in use", "give %s a port that no other container of the pod has"},
 	incident.BadCredentials:   {"has its credentials refused", "correct the user, password or key that %s is given"},
 	incident.NameNotResolved:  {"cannot resolve", "correct the host name that %s is given"},
-	incident.ConnectionFailed: {"cannot reach", "check the address that %s is given, and that something serves there"},
+	incident.ConnectionFailed: {"cannot reach", "check the address that %s is given, and what answers there"},
 	incident.AppError:         {"fails", "put right what %s reports"},
 }
 

@@ -83,3 +83,14 @@ func TestAnIncidentKeepsItsIDAsVictimsCome(t *testing.T) {
 		t.Errorf("the id went from %q to %q", alone.ID, joined.ID)
 	}
 }
+
+func TestACallerIsToldWhenItsServiceIsBack(t *testing.T) {
+	for readySince, repaired := range map[string]bool{"11:59:30": true, "11:55:00": false} {
+		database := `{apiVersion: v1, kind: Pod, metadata: {namespace: shop, name: db, uid: db, labels: {app: db}}, spec: {nodeName: node-1},
+  status: {phase: Running, conditions: [{type: Ready, status: "True", lastTransitionTime: "2026-01-15T` + readySince + `Z"}]}}`
+		found := incidents(t, caller("api", "db"), service("db", "10.96.0.7"), database)[0]
+		if found.Repaired != repaired || !strings.Contains(found.Summary+found.Fix.Summary, "Service db is ready") {
+			t.Errorf("ready since %s: %+v", readySince, found.Root)
+		}
+	}
+}

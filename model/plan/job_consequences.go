@@ -64,7 +64,7 @@ func (d *draft) jobEnding(fails string) []Consequence {
 	}
 	if !d.staysTerminating() {
 		if job.CronJob != "" {
-			fails += "; CronJob " + job.CronJob + " starts another on schedule"
+			fails += "; CronJob " + job.CronJob + " starts another on schedule, unless it is suspended"
 		}
 		return []Consequence{{JobEnds, fails}}
 	}

@@ -33,7 +33,7 @@ func (m *Model) RowBindings() []keys.Binding {
 		keys.Bind("right", "", "unfold", keys.Do(m.outline.Unfold)),
 		keys.Bind("h left", "", "fold, or go up to the heading", keys.Do(m.outline.Fold)),
 		keys.Bind("o", "", "unfold or fold every cause", keys.Do(m.outline.ToggleAll)),
-		keys.Bind("i", "", "go to the next incident, the worst first", keys.Do(m.nextIncident)),
+		keys.Bind("i", "next incident", "go to the next incident, the worst first", keys.Do(m.nextIncident)),
 	}
 }
 

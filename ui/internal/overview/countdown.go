@@ -105,8 +105,8 @@ func deadlineWords(item *board.Item, left time.Duration, enforced bool) []string
 		return []string{age}
 	}
 	wouldOrWill := ""
-	if enforced {
-		if wouldOrWill = "would "; item.Verdict.Rule.Enforce {
+	if enforced || left <= imminent { // an alarming countdown must not pass for a promise
+		if wouldOrWill = "would "; enforced && item.Verdict.Rule.Enforce {
 			wouldOrWill = "WILL "
 		}
 	}

@@ -246,3 +246,14 @@ func TestOrdinaryStartsAreNoOutage(t *testing.T) {
 	rule := script{0: {stuck("a", 0)}, 295: {starting("b"), starting("c")}, 310: {left("a", "recovered")}}.run(run, 320).Rules[0]
 	expectActions(t, rule, "a at 5m0s: recovered")
 }
+
+func TestARecordingDoesNotVouchForUnsticksOwnKills(t *testing.T) {
+	marked := func(pod *model.Pod) {
+		pod.Conditions = append(pod.Conditions, model.Condition{Type: model.ConditionStuck, Status: "True"})
+	}
+	rule := script{
+		0:   {stuck("a", 0), stuck("b", 0, marked), stuck("c", 0)},
+		100: {left("a", "failed by unstick"), left("b", "failed"), left("c", "failed")},
+	}.replay(t, 200, "rules: [{name: r, after: 1m, action: delete}]").Rules[0]
+	expectActions(t, rule, "a at 1m0s: unstick", "b at 1m0s: unstick", "c at 1m0s: failed")
+}

@@ -247,6 +247,10 @@ func (r *Replay) decide() {
 }
 
 func (r *Replay) end(pod *replayedPod, how string) {
+	// A recording of the first release says only that it failed.
+	if last := pod.facts.Pod; how == "failed" && last != nil && last.Condition(model.ConditionStuck).True() {
+		how = "failed by unstick"
+	}
 	pod.setItem(nil, r.now)
 	pod.alarm = time.Time{}
 	delete(r.pods, pod.uid)

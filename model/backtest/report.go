@@ -69,6 +69,10 @@ func (r *Rule) section(prefix string) model.Section {
 		add("RECOVERED", tone, "%s of those recovered by themselves%s", model.Thousands(r.Count(Recovered)), r.slowestRecoveries())
 		add("UNKNOWN", model.Plain, "%s deleted, %s still stuck at the end", model.Thousands(r.Count(Deleted)), model.Thousands(r.Count(StillStuck)))
 	}
+	ended := r.Count(EndedByUnstick)
+	if ended > 0 {
+		add("ENDED", model.Caution, "%s failed by unstick itself, so their outcome is unknown", model.Thousands(ended))
+	}
 	if failed := r.Count(Failed); failed > 0 {
 		add("FAILED", model.Plain, "%s failed anyway", model.Thousands(failed))
 	}
@@ -81,7 +85,9 @@ func (r *Rule) section(prefix string) model.Section {
 	for _, code := range slices.Sorted(maps.Keys(r.HeldBy)) {
 		add("HELD", model.Caution, "%s by %s", model.Thousands(r.HeldBy[code]), code)
 	}
-	if r.Action != model.None {
+	if r.Action != model.None && ended > 0 {
+		add("SAFE", model.Caution, "%s; but unstick ended %s that might have recovered, so record without enforcement before you trust that", r.advice(), model.Plural(ended, "pod"))
+	} else if r.Action != model.None {
 		add("SAFE", model.Plain, "%s", r.advice())
 	}
 	section.Lines = append(section.Lines, r.histogramRows()...)
@@ -163,6 +169,7 @@ func (r *Rule) MarshalJSON() ([]byte, error) {
 		Acted       int            `json:"acted"`
 		Recovered   int            `json:"recovered"`
 		Failed      int            `json:"failed"`
+		Ended       int            `json:"endedByUnstick,omitempty"`
 		Unknown     int            `json:"unknown"`
 		Futile      int            `json:"futile"`
 		HeldBy      map[string]int `json:"heldBy"`
@@ -173,7 +180,8 @@ func (r *Rule) MarshalJSON() ([]byte, error) {
 		Histogram   []Bucket       `json:"histogram"`
 		Actions     []Action       `json:"actions"`
 	}{
-		r.Name, r.Action, model.Span(r.After), r.Enforce, r.Matched, len(r.Actions), r.Count(Recovered), r.Count(Failed), r.Count(Deleted, StillStuck),
+		r.Name, r.Action, model.Span(r.After), r.Enforce, r.Matched, len(r.Actions), r.Count(Recovered), r.Count(Failed),
+		r.Count(EndedByUnstick), r.Count(Deleted, StillStuck, EndedByUnstick),
 		r.Futile, r.HeldBy, round(r.CPUHours), round(r.GPUHours), safeAfter, r.Unavoidable, r.Histogram(), append([]Action{}, r.Actions...),
 	})
 }

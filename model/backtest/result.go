@@ -89,12 +89,16 @@ const (
 	Failed     Outcome = "failed"
 	Deleted    Outcome = "deleted"
 	StillStuck Outcome = "stuck"
+	// EndedByUnstick is a pod that unstick itself failed while the recording was made.
+	EndedByUnstick Outcome = "unstick"
 )
 
 func outcomeOf(left string) Outcome {
 	switch left {
 	case "recovered", "progressing", "finished":
 		return Recovered
+	case "failed by unstick":
+		return EndedByUnstick
 	case "failed":
 		return Failed
 	case "":

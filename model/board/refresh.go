@@ -105,6 +105,8 @@ func howItLeft(pod *model.Pod, finding *model.Finding) string {
 	switch {
 	case pod.Deleting():
 		return "deleting"
+	case pod.Phase == "Failed" && pod.Condition(model.ConditionStuck).True():
+		return "failed by unstick"
 	case pod.Phase == "Failed":
 		return "failed"
 	case pod.Finished():

@@ -83,7 +83,10 @@ func verdicts(t *testing.T, fed *feed.Feed, source evidence.Source) (lines []str
 func TestASnapshotGivesTheIncidentsOfItsCluster(t *testing.T) {
 	paths := must(filepath.Glob("../../testdata/faults/*.txt.gz"))
 	total := 0
-	for _, path := range paths {
+	for i, path := range paths {
+		if testing.Short() && i%8 != 0 {
+			continue
+		}
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				server := serve(t, path)

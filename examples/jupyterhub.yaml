@@ -29,6 +29,20 @@ rules:
     limits: {maxOwners: 250, perMinute: 200, perOwnerPerHour: 30}
     enforce: false
 
+  # The node has gone silent. The Hub refuses another try until the pod is gone, so stop-server also force-deletes it.
+  - name: notebook-node-lost
+    match:
+      selector: component=singleuser-server
+      neverReady: true
+      reasons: [NodeLost]
+    after: 30s
+    action: stop-server
+    # Nobody has worked in a server that was never ready, so nothing is writing to its home volume.
+    allow: [Unfenced]
+    message: The machine that it was given has stopped answering. Please try again.
+    limits: {perMinute: 200, perOwnerPerHour: 30}
+    enforce: false
+
   # These can pass: a registry that is busy or down, a slow start, a node that has yet to be added.
   - name: notebook-not-starting
     match:

@@ -3,7 +3,6 @@ package act
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/internal/survey"
@@ -45,18 +44,3 @@ func (a *Actor) tryEviction(ctx context.Context, pod *model.Pod) *model.Eviction
 	return &model.EvictionAnswer{}
 }
 
-// askHub plans again, with what the Hub says of the pod's server.
-func (a *Actor) askHub(ctx context.Context, p plan.Plan) plan.Plan {
-	client := a.Hubs[p.Pod.Namespace]
-	if client == nil {
-		p.Refuse("NoHub", fmt.Sprintf("no JupyterHub is configured for namespace %s; see --hub", p.Pod.Namespace))
-		return p
-	}
-	user, name := p.Pod.Notebook()
-	var err error
-	if p.Related.Server, err = client.Server(ctx, user, name); err != nil {
-		p.Refuse("Unreadable", err.Error())
-		return p
-	}
-	return plan.Make(p.Request, p.Situation)
-}

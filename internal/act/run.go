@@ -30,6 +30,9 @@ type run struct {
 	intent          *journal.Entry
 	landed          []plan.Step
 	mayHaveActed    bool
+	// userTold is set once a notebook's user has had the Event, and untold says if that failed.
+	userTold bool
+	untold   string
 }
 
 func (r *run) execute(ctx context.Context) plan.Outcome {
@@ -75,7 +78,9 @@ func (r *run) writeAll(ctx context.Context, job *jobActions) (plan.State, string
 	for range conflictRetries {
 		fresh, item := r.prepare(ctx, r.agreed.Target, r.agreed.Request, r.agreed)
 		job.addUp(&fresh)
-		if why := r.whyNot(&fresh, item); why != "" {
+		if why := r.whyNot(&fresh, item); why != "" && r.spawnStopped() {
+			return plan.Done, "" // the force delete is no longer needed, or no longer safe; verify tells which
+		} else if why != "" {
 			return r.halt(ctx, plan.Skipped, why)
 		}
 		r.current = &fresh
@@ -89,10 +94,14 @@ func (r *run) writeAll(ctx context.Context, job *jobActions) (plan.State, string
 			}
 			r.intent = intent
 		}
+		if writes(r.current, plan.WriteHub) && !r.userTold {
+			r.tellUser(ctx)
+			continue // the pod may have recovered meanwhile
+		}
 		step, err := r.writeSteps(ctx)
 		var refused *cluster.Refused
 		switch {
-		case err == nil:
+		case err == nil, errors.Is(err, cluster.ErrGone) && r.spawnStopped():
 			r.mayHaveActed = true
 			return plan.Done, ""
 		case errors.Is(err, cluster.ErrChanged):
@@ -223,20 +232,6 @@ func (r *run) writeSteps(ctx context.Context) (plan.Step, error) {
 	return plan.Step{}, nil
 }
 
-// stopServer looks once more at the last moment, as the Hub takes no precondition.
-func (r *run) stopServer(ctx context.Context) error {
-	user, name := r.current.Pod.Notebook()
-	client := r.Hubs[r.current.Pod.Namespace]
-	server, err := client.Server(ctx, user, name)
-	if err != nil {
-		return &cluster.Refused{Code: "Unreadable", Why: err.Error()}
-	}
-	if !server.Spawning || !server.Started.Equal(r.current.Related.Server.Started) {
-		return cluster.ErrChanged
-	}
-	return client.Stop(ctx, user, name)
-}
-
 // halt takes back the conditions of an action that stops half way, and says how things were left.
 func (r *run) halt(ctx context.Context, state plan.State, why string) (plan.State, string) {
 	if len(r.landed) == 0 {
@@ -271,21 +266,3 @@ func (r *run) whatLanded() string {
 	return "; this did land: " + strings.Join(summaries, ", ")
 }
 
-// record returns a remark for the outcome if the Event could not be made.
-func (r *run) record(ctx context.Context) string {
-	p := r.current
-	reason := "Unstick"
-	for word := range strings.SplitSeq(string(p.Request.Action), "-") {
-		reason += strings.ToUpper(word[:1]) + word[1:]
-	}
-	var err error
-	if ctx = context.WithoutCancel(ctx); p.Target.IsPod() {
-		err = r.Writer.Record(ctx, p.Pod, reason, p.Why(), specOf(p.Request.Action).Destructive())
-	} else {
-		err = r.objects().RecordOn(ctx, p.Target, reason, p.Why())
-	}
-	if err != nil {
-		return "; no Event was recorded: " + err.Error()
-	}
-	return ""
-}

@@ -143,6 +143,8 @@ func (e *Enforcer) refusedByFreshRead(next prepared, now time.Time) bool {
 		seen.refusal, seen.why = fresh.Held(), fresh.Unlifted()[0].Why
 	case !e.enabled(fresh.Request.Action): // the rule's fallback
 		seen.refusal, seen.why = HeldNotEnabled, notEnabled(fresh.Request.Action)
+	case !e.enabled(model.ForceDelete) && slices.ContainsFunc(fresh.Steps, func(step plan.Step) bool { return step.Write == plan.WriteForceDelete }):
+		seen.refusal, seen.why = HeldNotEnabled, "its node is lost, and "+notEnabled(model.ForceDelete)
 	case brakes.Serving(fresh.Finding):
 		seen.refusal, seen.why = brakes.Ready, "it is Ready, on a healthy node"
 	case fresh.Finding.Reason != next.item.Reason:

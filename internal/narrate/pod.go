@@ -17,6 +17,11 @@ func Pod(item *board.Item, from *board.Board, now time.Time) model.Section {
 	return withoutSymptomAdvice(withWorkload(describe.Summary(item, from.Status, now), item, from, now))
 }
 
+// Why is the sentence that says what is wrong with a pod.
+func Why(finding *model.Finding, related model.Related, now time.Time) string {
+	return describe.Summary(&board.Item{Finding: finding, Related: related}, board.Status{}, now).Lines[0].Text
+}
+
 // PodDetails is describe.Details, likewise, with the evidence for its incident.
 func PodDetails(in board.Inspection, from *board.Board, now time.Time) []model.Section {
 	sections := describe.Details(in, from.Status, now)

@@ -69,7 +69,8 @@ func (b *Board) Needs() (budgets, claims bool) {
 	for _, item := range b.Items {
 		hasSiblings := item.Related.Job != nil && item.Related.Job.Active > 1
 		budgets = budgets || item.Action == model.FailJob || (item.Action.Destructive() && (hasSiblings || plan.UnderBudgets(item.Pod)))
-		claims = claims || (item.Action == model.ForceDelete && len(item.Pod.Claims) > 0)
+		forces := item.Action == model.ForceDelete || (item.Action == model.StopServer && item.Reason == model.NodeLost)
+		claims = claims || (forces && len(item.Pod.Claims) > 0)
 	}
 	return budgets, claims
 }

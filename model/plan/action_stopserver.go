@@ -11,14 +11,20 @@ import (
 
 var stopServer = definition{
 	Spec: action.Spec{
-		Name: model.StopServer, Kinds: podsOnly, Rights: rights(), // the Hub's token stands in for them
+		Name: model.StopServer, Kinds: podsOnly, Rights: rights(DeletePods), // only on a lost node; the Hub's token does the rest
 		Risk: action.Destructive, Takers: action.PeopleAndPolicies, Asks: action.NoInput,
 		Summary: "Ask JupyterHub to stop the spawn that a stuck pod belongs to",
 		Help:    "have JupyterHub stop its server", Phrase: "stop its server",
-		Writes: "A request to [JupyterHub](jupyterhub.md)",
+		Writes: "An Event for its user; then a request to [JupyterHub](jupyterhub.md); on a lost node, then a force delete",
 		Caveat: "Only a spawn that is still pending is stopped",
 	},
-	ending: leavesPod, needs: always(Permission("")),
+	ending: func(d *draft) ending { return ending{removes: d.unblocksHub(), atOnce: d.unblocksHub()} },
+	needs: func(d *draft) Permission {
+		if d.hubAwaitsPod() {
+			return DeletePods
+		}
+		return ""
+	},
 	// This stands in for a UID, which the Hub does not know: only a spawn that is still pending
 	// and began before this pod can be the one that made it.
 	refusal: func(d *draft) *Refusal {
@@ -27,7 +33,7 @@ var stopServer = definition{
 		switch server := d.Related.Server; {
 		case user == "":
 			return refuse("NoServer", "", "it is not a JupyterHub server's pod")
-		case server == nil:
+		case server == nil || d.hubAwaitsPod():
 			return nil
 		case !server.Spawning:
 			return refuse("NoServer", "", "the Hub has no pending spawn for %s, so nobody is waiting", user)
@@ -36,13 +42,28 @@ var stopServer = definition{
 		}
 		return nil
 	},
-	guards: func(d *draft) []Objection { return []Objection{d.critical(), d.queued()} },
-	steps: func(d *draft) []Step {
-		user, server := d.Pod.Notebook()
-		return []Step{{Write: WriteHub, Pinned: true, Summary: "ask JupyterHub to stop the server of " + strings.TrimSuffix(user+"/"+server, "/")}}
+	guards: func(d *draft) []Objection { return []Objection{d.critical(), d.unfenced(), d.queued()} },
+	steps: func(d *draft) (steps []Step) {
+		if user, server := d.Pod.Notebook(); !d.hubAwaitsPod() {
+			steps = []Step{{Write: WriteHub, Pinned: true, Summary: "ask JupyterHub to stop the server of " + strings.TrimSuffix(user+"/"+server, "/")}}
+		}
+		if d.unblocksHub() {
+			steps = append(steps, Step{Write: WriteForceDelete, Pinned: true, Summary: "delete the pod with a grace period of 0, since its node cannot"})
+		}
+		return steps
 	},
-	predict: func(*draft) []Consequence {
-		return []Consequence{predict(WaitEnds, "the Hub cancels the spawn, which ends its user's wait, and its spawner removes the pod")}
+	predict: func(d *draft) []Consequence {
+		if d.nodeLost() && !d.unblocksHub() {
+			return []Consequence{predict(UserWaits, "the Hub cancels the spawn, but refuses another until the pod is gone, and you may not %s", DeletePods)}
+		}
+		effects := []Consequence{predict(WaitEnds, "the Hub cancels the spawn, which ends its user's wait, and its spawner removes the pod")}
+		if d.unblocksHub() {
+			effects[0].Text = "the spawn ends and the pod's record goes, so its user can try again"
+			if !d.fenced() {
+				effects = append(effects, d.mayRun())
+			}
+		}
+		return effects
 	},
 	verify: func(ctx context.Context, d *draft, observer action.Observer) (State, string) {
 		stopping := false
@@ -61,4 +82,13 @@ var stopServer = definition{
 		}
 		return Pending, "the Hub was asked, but still shows the spawn as pending"
 	},
+}
+
+// unblocksHub reports whether the pod is force-deleted too. The Hub refuses a new spawn until it is gone,
+// and on a lost node no kubelet removes it.
+func (d *draft) unblocksHub() bool { return d.nodeLost() && !d.denied(DeletePods) }
+
+// hubAwaitsPod reports whether the spawn has been stopped already, perhaps before the node was known to be lost.
+func (d *draft) hubAwaitsPod() bool {
+	return d.nodeLost() && d.Pod.Deleting() && d.Related.Server != nil && d.Related.Server.Stopping
 }

@@ -84,6 +84,7 @@ func TestGuards(t *testing.T) {
 		"gravest first":          {model.Fail, podcase.Gated, tweaks{bare, critical}, guards{model.SystemCritical, model.BarePod, model.Queued}},
 		"finalizer of a bare":    {model.RemoveFinalizer, podcase.Finalized, tweaks{bare}, nil},
 		"the Hub owns its pods":  {model.StopServer, podcase.MissingImage, tweaks{bare, notebook(nil)}, nil},
+		"a notebook's home":      {model.StopServer, podcase.OnLostNode, tweaks{bare, notebook(nil), claim()}, guards{model.Unfenced}},
 		"StatefulSet":            {model.ForceDelete, podcase.OnLostNode, tweaks{stateful}, guards{model.Unfenced}},
 		"StatefulSet, live node": {model.ForceDelete, podcase.Crashing, tweaks{stateful}, guards{model.Unfenced}},
 		"out of service":         {model.ForceDelete, podcase.OnLostNode, tweaks{stateful, outOfService}, nil},

@@ -32,7 +32,7 @@ type scripted struct {
 }
 
 func (s *scripted) Write(ctx context.Context, target cluster.Target, step plan.Step, dryRun bool) (string, error) {
-	if !dryRun {
+	if annotates := step.Write == plan.WriteJob && step.Patch["metadata"] != nil; !dryRun && !annotates {
 		s.tried = append(s.tried, string(step.Write))
 		if i := len(s.tried) - 1; i < len(s.answers) && s.answers[i] != nil {
 			return "", s.answers[i]

@@ -143,6 +143,30 @@ func TestSeparateActionsOnOneJobAddUp(t *testing.T) {
 	})
 }
 
+func TestAJobKeepsWhyItsPodWasEnded(t *testing.T) {
+	for _, mayPatch := range []bool{true, false} {
+		synctest.Test(t, func(t *testing.T) {
+			job := &batchv1.Job{
+				ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "train", Annotations: map[string]string{"unstick/rule": "earlier"}},
+				Spec:       batchv1.JobSpec{BackoffLimit: new(int32(6))}, Status: batchv1.JobStatus{Active: 1},
+			}
+			pod := apitest.StuckPod("shop", "train-0")
+			pod.OwnerReferences[0] = metav1.OwnerReference{APIVersion: "batch/v1", Kind: "Job", Name: "train", UID: "uid-train", Controller: new(true)}
+			actor, server := serve(t, job, pod)
+			if !mayPatch {
+				server.Forbid(apitest.Match{Verb: "patch", Resource: "jobs"})
+			}
+			got := execute(t, actor, prepare(t, actor, model.Delete, pod.Name))[0]
+			job.Annotations = nil
+			server.Get(job)
+			noted := job.Annotations["unstick/cause"] == "InvalidName" && job.Annotations["unstick/pod"] == pod.Name && job.Annotations["unstick/rule"] == ""
+			if got.State != plan.Done || noted != mayPatch || strings.Contains(got.Detail, "not noted on its Job") == mayPatch {
+				t.Errorf("with the right %t: got %+v, and %v", mayPatch, got, job.Annotations)
+			}
+		})
+	}
+}
+
 func TestTargetsThatAreNotThisClustersPods(t *testing.T) {
 	actor, server := serve(t, apitest.StuckPod("shop", "web"))
 	node := target.Target{Context: apitest.Context, Kind: target.KindNode, Name: "node-1"}

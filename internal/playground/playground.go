@@ -52,6 +52,9 @@ func (p *Playground) Write(ctx context.Context, target cluster.Target, step plan
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if step.Write == plan.WriteJob {
+		if step.Patch["metadata"] != nil {
+			return "", nil // the demo shows no annotations of Jobs
+		}
 		return "", p.endJob(ctx, target, dryRun)
 	}
 	found, err := p.Facts(ctx, target.Ref)

@@ -65,10 +65,18 @@ func TestExampleJobPulls(t *testing.T) {
 	t.Parallel()
 	needLab(t)
 	s := newSpace(t)
-	e := s.enforce(example(t, "job-pulls.yaml", "attempts: 3", "attempts: 2"))
-	s.apply(example(t, "workloads/job.yaml", "registry.invalid/no-such-image:1", "$MISSING", "restartPolicy: Never", "restartPolicy: Never\n      nodeSelector: "+healthyNode))
+	e := s.enforce(example(t, "job-pulls.yaml", "attempts: 6", "attempts: 2", "after: 45s", "after: 10s"))
+	s.apply(job("typo", "backoffLimit: 6", cannotPull),
+		example(t, "workloads/job.yaml", "registry.invalid", "127.0.0.1:1", "restartPolicy: Never", "restartPolicy: Never\n      nodeSelector: "+healthyNode))
+	typo := s.awaitStuck("typo", "ImagePull", 1)[0].Name
 	s.awaitJobFailure("no-such-image", "PodFailurePolicy")
-	e.finish("failed-pulls fail " + strings.TrimPrefix(strings.TrimSpace(s.kubectl("get", "pods", "-o", "name")), "pod/"))
+	s.awaitJobFailure("typo", "DeadlineExceeded")
+	unreachable := strings.TrimPrefix(strings.TrimSpace(s.kubectl("get", "pods", "-l", "job-name=no-such-image", "-o", "name")), "pod/")
+	e.finish("failed-pulls fail "+unreachable, "hopeless-pulls fail-job "+typo)
+	noted := s.kubectl("get", "job", "typo", "-o", "jsonpath={.metadata.annotations['unstick/reason', 'unstick/cause', 'unstick/pod', 'unstick/rule']}")
+	if want := "ImagePull NotFound " + typo + " hopeless-pulls"; noted != want {
+		t.Errorf("the Job says %q, want %q", noted, want)
+	}
 }
 
 func TestExampleLostNodes(t *testing.T) {

@@ -34,6 +34,7 @@ var stories = map[string][]story{
 		{"large image", pod(notebook, slowPull), "notebook-slow-pull: stop-server at 20m"},
 		{"once ready", pod(notebook, running(longAgo, "False", began), failingProbe), "no rule"},
 		{"waits for a node", pod(notebook, noRoom), "notebook-not-starting: stop-server at 5m"},
+		{"on a lost node", pod(notebook, nodeIs("Unknown"), running(began, "False", began)), "notebook-node-lost: stop-server at 30s"},
 		{"no notebook", pod(failedPulls(3, notFound)), "no rule"},
 	},
 	"batch-queue.yaml": {
@@ -75,8 +76,8 @@ var stories = map[string][]story{
 		{"no owner", pod(looping("OOMKilled", 3)), "oom-loop: evict at 0s, held: BarePod"},
 	},
 	"job-pulls.yaml": {
-		{"three failed pulls", pod(ownedBy("Job"), failedPulls(3, notFound)), "failed-pulls: fail at 40s"},
-		{"the count lags", pod(ownedBy("Job"), failedPulls(2, notFound)), "failed-pulls: fail at 10m"},
+		{"no such image", pod(ownedBy("Job"), failedPulls(1, notFound)), "hopeless-pulls: fail-job at 45s"},
+		{"a busy registry", pod(ownedBy("Job"), failedPulls(3, "429 Too Many Requests")), "failed-pulls: fail at 10m"},
 		{"large image", pod(ownedBy("Job"), slowPull), "still-pulling: none"},
 		{"no Job", pod(ownedBy("ReplicaSet"), failedPulls(3, notFound)), "no rule"},
 	},
@@ -121,7 +122,7 @@ func TestEveryExampleIsTestedAndHarmless(t *testing.T) {
 }
 
 func TestTheJobMatchesAConditionThatFailWrites(t *testing.T) {
-	item := assess(t, "job-pulls.yaml", pod(ownedBy("Job"), failedPulls(3, notFound)))
+	item := assess(t, "job-pulls.yaml", pod(ownedBy("Job"), failedPulls(3, "429 Too Many Requests")))
 	steps := plan.Make(item.Request(), item.Situation(began.Add(time.Hour))).Steps
 	const condition = "unstick/ImagePull"
 	if len(steps) == 0 || !strings.Contains(fmt.Sprint(steps[0].Patch), "type:"+condition) {

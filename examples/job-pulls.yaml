@@ -1,6 +1,4 @@
-# Jobs: fail a pod whose image cannot be pulled. Kubernetes alone would keep it Pending for ever.
-# The pod gets the condition unstick/ImagePull, on which workloads/job.yaml ends at once;
-# any other Job spends one retry of its backoffLimit.
+# Jobs: end one whose image cannot be pulled. Kubernetes alone would keep its pod Pending for ever.
 apiVersion: unstick/v1
 kind: Policy
 rules:
@@ -11,11 +9,23 @@ rules:
       causes: [Slow]
     action: none
 
+  # Every retry would have the same image, and six of them take over ten minutes. So end the whole Job.
+  - name: hopeless-pulls
+    match:
+      reasons: [ImagePull]
+      causes: [NotFound, InvalidName, NeverPull, PlatformMismatch]
+      ownerKinds: [Job]
+    after: 45s
+    action: fail-job
+    enforce: false
+
+  # A registry that is busy or down can come back, so this only spends one retry of the Job's backoffLimit.
+  # The pod gets the condition unstick/ImagePull, on which workloads/job.yaml ends at once.
   - name: failed-pulls
     match:
       reasons: [ImagePull]
       ownerKinds: [Job]
-    attempts: 3
-    after: 10m  # at the latest: the count comes from events, which can lag
+    attempts: 6  # about five minutes
+    after: 10m   # at the latest: the count comes from events, which can lag
     action: fail
     enforce: false

@@ -1,4 +1,4 @@
-# A Job for ../job-pulls.yaml. Its image does not exist, and it ends when unstick fails its first pod.
+# A Job for ../job-pulls.yaml. Its registry cannot be reached, and it ends when unstick fails its first pod.
 apiVersion: batch/v1
 kind: Job
 metadata:

@@ -52,6 +52,8 @@ type Entry struct {
 	Why string
 	// Futile says why the action would not help; empty if it might.
 	Futile string
+
+	jobDuration string
 }
 
 // Make previews the board's policy, given what has been spent already.
@@ -90,7 +92,7 @@ func predict(item *board.Item, hold brakes.Hold, now time.Time) Entry {
 		return Entry{Item: item, Fate: Left}
 	}
 	planned := plan.Make(item.Request(), item.Situation(now))
-	entry := Entry{Item: item, Fate: Now}
+	entry := Entry{Item: item, Fate: Now, jobDuration: jobDuration(item, &planned)}
 	for _, consequence := range planned.Consequences {
 		if consequence.Effect == plan.Futile {
 			entry.Futile = consequence.Text

@@ -12,6 +12,7 @@ import (
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/brakes"
+	"github.com/unstick-k8s/unstick/model/diagnose"
 	"github.com/unstick-k8s/unstick/model/policy"
 	"github.com/unstick-k8s/unstick/model/preview"
 )
@@ -200,5 +201,24 @@ func TestARuleThatIsOnlyPreviewedHoldsNoEnforcedOne(t *testing.T) {
 	store.Refresh(noon, true)
 	if entry := preview.Make(store.Board(board.Status{State: board.File}), brakes.Ledger{}, noon).Rules[0].Entries[0]; entry.Fate != preview.Now {
 		t.Errorf("the enforcer would delete it now, but the preview says %s by %s", entry.Fate, entry.Held)
+	}
+}
+
+func TestPreviewSaysHowLongAJobWouldTakeToFail(t *testing.T) {
+	for want, job := range map[string]model.Job{
+		"about 40m more": {BackoffLimit: 6, Active: 1}, // six waits of 5m, and pauses of 10s to 320s
+		"about 10m more": {BackoffLimit: 6, Active: 1, Failures: 5},
+		"about 16m more": {BackoffLimit: 6, Active: 3},
+		"over a week":    {BackoffLimit: 1 << 31, Active: 1},
+		"":               {BackoffLimit: 0, Active: 1},
+	} {
+		pod := badImage("shop", "train-0", "", time.Hour)
+		pod.Owner = model.Owner{APIVersion: "batch/v1", Kind: "Job", Name: "train"}
+		judge := board.Judge{Policy: parse(t, rules)}
+		item := judge.Assess(model.Facts{Pod: pod}, model.Related{Job: &job, BudgetsKnown: true}, diagnose.Memory{}, noon).Item
+		got := fmt.Sprint(preview.Make(&board.Board{Policy: judge.Policy, Items: []*board.Item{item}}, brakes.Ledger{}, noon).Sections())
+		if !strings.Contains(got, want) || strings.Contains(got, "its Job takes") != (want != "") {
+			t.Errorf("want %q in %s", want, got)
+		}
 	}
 }

@@ -154,5 +154,8 @@ func (e Entry) detail(now time.Time) string {
 	if e.Futile != "" {
 		parts = append(parts, "futile: "+e.Futile)
 	}
+	if e.jobDuration != "" {
+		parts = append(parts, e.jobDuration)
+	}
 	return strings.Join(parts, "; ")
 }

@@ -18,6 +18,8 @@ type Finding struct {
 	Detail string
 	// Evidence holds the waiting reasons, messages and current events that policies match.
 	Evidence []string
+	// NamespaceLabels are Related's, for policies to match.
+	NamespaceLabels map[string]string
 
 	Since time.Time
 	// Estimated marks a Since that rests on a bound, because the exact evidence is missing.

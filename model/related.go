@@ -27,6 +27,8 @@ type Related struct {
 	Eviction *EvictionAnswer
 	// Claims holds those of the pod's claims that could be read.
 	Claims []Claim
+	// NamespaceLabels are read only for a policy with a namespaceSelector. They are nil when unknown.
+	NamespaceLabels map[string]string
 	// LastLog is the last line that the crashed container wrote.
 	LastLog string
 	// Server is the pod's JupyterHub server, once the Hub has been asked.

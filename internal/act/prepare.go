@@ -59,6 +59,8 @@ type Actor struct {
 	Assess func(model.Facts, model.Related) board.Assessment
 	// Blocked is asked again before every write.
 	Blocked func() *plan.Refusal
+	// NamespaceLabels, if set, reads those that the policy needs.
+	NamespaceLabels func(ctx context.Context, namespace string) map[string]string
 	// Incidents, if set, gives a triage that covers the namespace.
 	Incidents func(ctx context.Context, namespace string) (*incident.Report, error)
 

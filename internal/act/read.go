@@ -23,6 +23,9 @@ func (a *Actor) readPod(ctx context.Context, situation *plan.Situation, request 
 	if specOf(request.Action).Destructive() && plan.UnderBudgets(pod) && !pod.Mirror && !a.Reader.Forbids(ctx, plan.EvictPods, pod.Namespace, pod.Name) {
 		situation.Related.Eviction = a.tryEviction(ctx, pod)
 	}
+	if a.NamespaceLabels != nil {
+		situation.Related.NamespaceLabels = a.NamespaceLabels(ctx, pod.Namespace)
+	}
 	if request.Action == model.RemoveFinalizer {
 		situation.Survey = survey.Namespace(ctx, a.Reader, pod.Namespace)
 	}
@@ -43,4 +46,3 @@ func (a *Actor) tryEviction(ctx context.Context, pod *model.Pod) *model.Eviction
 	}
 	return &model.EvictionAnswer{}
 }
-

@@ -8,6 +8,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/unstick-k8s/unstick/internal/evidence"
+	"github.com/unstick-k8s/unstick/internal/trim"
 	"github.com/unstick-k8s/unstick/model/board"
 )
 
@@ -60,4 +62,21 @@ func (n *namespaceCheck) refresh(ctx context.Context) {
 			}
 		})
 	}
+}
+
+// readNamespaceLabels leaves unknown what it cannot read. It asks for named namespaces one by one,
+// which a RoleBinding in each can allow.
+func (w *watcher) readNamespaceLabels(ctx context.Context) {
+	byName := map[string]map[string]string{}
+	for _, name := range w.scope.Each() {
+		answer, err := w.client.Evidence(ctx, evidence.Query{Kind: "Namespace", Name: name})
+		if err != nil {
+			continue
+		}
+		for _, object := range answer.Objects {
+			namespace := object.(metav1.Object)
+			byName[namespace.GetName()] = trim.NamespaceLabels(namespace)
+		}
+	}
+	w.feed.Update(func(store *board.Store) { store.SetNamespaceLabels(byName) })
 }

@@ -20,6 +20,7 @@ import (
 const (
 	pollEvery               = 2 * time.Second
 	budgetsLife, claimsLife = 20 * time.Second, 2 * time.Minute
+	namespaceLabelsLife     = 20 * time.Second
 	orphansEvery            = time.Minute
 	maxNodesListedSingly    = 30
 )
@@ -32,12 +33,13 @@ func (w *watcher) wakePoller() {
 }
 
 // poll reads what the watches do not bring, and only when the board depends on it:
-// the skimmed pods of lost nodes, disruption budgets, claims, the pods outside a selector, and whether its namespaces exist.
+// the skimmed pods of lost nodes, disruption budgets, claims, the pods outside a selector, and its namespaces.
 func (w *watcher) poll(ctx context.Context) {
 	defer utilruntime.HandleCrash()
 	var orphansAt time.Time
 	budgets := &polled{life: budgetsLife, read: w.readBudgets, forget: (*board.Store).ForgetBudgets}
 	claims := &polled{life: claimsLife, read: w.readClaims, forget: func(store *board.Store) { store.SetClaims(nil) }}
+	labels := &polled{life: namespaceLabelsLife, read: w.readNamespaceLabels, forget: func(store *board.Store) { store.SetNamespaceLabels(nil) }}
 	unselected, namespaces := &unselectedPods{watcher: w}, &namespaceCheck{watcher: w, askAt: map[string]time.Time{}}
 	for {
 		select {
@@ -52,6 +54,9 @@ func (w *watcher) poll(ctx context.Context) {
 		}
 		err := w.readLostNodePods(ctx, lost)
 		current, _ := w.feed.Board(w.client.Now())
+		if labels.refresh(ctx, w.feed, current.Policy.SelectsNamespaces()); !labels.readAt.IsZero() {
+			current, _ = w.feed.Board(w.client.Now()) // the labels decide the rules, and those what else is needed
+		}
 		needsBudgets, needsClaims := current.Needs()
 		budgets.refresh(ctx, w.feed, needsBudgets)
 		claims.refresh(ctx, w.feed, needsClaims)

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/unstick-k8s/unstick/internal/feed"
+	"github.com/unstick-k8s/unstick/internal/trim"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 )
@@ -36,6 +37,11 @@ func (d *Dump) Feed(scope feed.Scope, store *board.Store, state board.State) (*f
 		store.SetBudgets(d.allBudgets())
 	}
 	store.SetClaims(slices.Collect(maps.Values(d.claims)))
+	namespaces := map[string]map[string]string{}
+	for _, namespace := range d.objects["Namespace"] {
+		namespaces[namespace.GetName()] = trim.NamespaceLabels(namespace)
+	}
+	store.SetNamespaceLabels(namespaces)
 	store.Workloads().Select(selector)
 	d.supplyWorkloads(store, scope)
 	// unselected has an entry for each namespace that has pods.

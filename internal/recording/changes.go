@@ -77,6 +77,7 @@ func clampYear(moment time.Time) time.Time {
 
 func aroundOf(item *board.Item) *backtest.Around {
 	around := &backtest.Around{Node: item.Facts.Node, NodesKnown: item.Facts.Nodes == model.Complete, BudgetsKnown: item.Related.BudgetsKnown}
+	around.NamespaceLabels = item.Related.NamespaceLabels
 	for _, budget := range item.Related.Budgets {
 		around.Budgets = append(around.Budgets, backtest.Budget{
 			Name: budget.Name, Allowed: budget.Allowed, Healthy: budget.Healthy, Desired: budget.Desired, AlwaysAllow: budget.AlwaysAllow,

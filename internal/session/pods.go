@@ -11,8 +11,10 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/unstick-k8s/unstick/internal/act"
+	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/internal/podlog"
 	"github.com/unstick-k8s/unstick/internal/snapshot"
+	"github.com/unstick-k8s/unstick/internal/trim"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/diagnose"
@@ -35,6 +37,18 @@ func (s *Session) Memory(uid string) diagnose.Memory {
 
 func (s *Session) assess(facts model.Facts, related model.Related) board.Assessment {
 	return s.judge().Assess(facts, s.withBoardsWorkload(facts.Pod, related), s.Memory(facts.Pod.UID), s.Now())
+}
+
+// namespaceLabels reads them afresh. They are nil if the policy has no use for them, or they cannot be read.
+func (s *Session) namespaceLabels(ctx context.Context, namespace string) map[string]string {
+	if !s.judge().Policy.SelectsNamespaces() {
+		return nil
+	}
+	answer, err := s.reader.Evidence(ctx, evidence.Query{Kind: "Namespace", Name: namespace})
+	if err != nil || len(answer.Objects) == 0 {
+		return nil
+	}
+	return trim.NamespaceLabels(answer.Objects[0].(evidence.Object))
 }
 
 func (s *Session) blocked() *plan.Refusal {
@@ -66,6 +80,7 @@ func (s *Session) Inspect(ctx context.Context, pod model.Ref) (board.Inspection,
 		return board.Inspection{}, err
 	}
 	related := s.withBoardsWorkload(facts.Pod, s.reader.Related(ctx, facts.Pod))
+	related.NamespaceLabels = s.namespaceLabels(ctx, facts.Pod.Namespace)
 	assessment := s.assess(facts, related)
 	if finding := assessment.Finding; finding != nil {
 		if finding.Reason == model.CrashLoop {

@@ -58,6 +58,8 @@ type Around struct {
 	Budgets      []Budget    `json:"budgets,omitempty"`
 	BudgetsKnown bool        `json:"budgetsKnown,omitempty"`
 	SharedClaims []string    `json:"sharedClaims,omitempty"`
+	// NamespaceLabels are recorded only under a policy with a namespaceSelector.
+	NamespaceLabels map[string]string `json:"namespaceLabels,omitempty"`
 }
 
 // Budget is a disruption budget that selects the pod.
@@ -96,7 +98,7 @@ func (c *Change) applyTo(facts *model.Facts, related *model.Related) {
 	if c.Around.NodesKnown {
 		facts.Nodes = model.Complete
 	}
-	*related = model.Related{BudgetsKnown: c.Around.BudgetsKnown}
+	*related = model.Related{BudgetsKnown: c.Around.BudgetsKnown, NamespaceLabels: c.Around.NamespaceLabels}
 	for _, budget := range c.Around.Budgets {
 		related.Budgets = append(related.Budgets, model.DisruptionBudget{
 			Name: budget.Name, Allowed: budget.Allowed, Healthy: budget.Healthy, Desired: budget.Desired, AlwaysAllow: budget.AlwaysAllow,

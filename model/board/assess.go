@@ -37,6 +37,7 @@ func (j Judge) Assess(facts model.Facts, related model.Related, memory diagnose.
 	if finding == nil {
 		return assessment
 	}
+	finding.NamespaceLabels = related.NamespaceLabels
 	verdict := j.Policy.Judge(finding)
 	listed := j.ListedFrom(finding, verdict)
 	early := now.Before(listed)
@@ -94,6 +95,8 @@ func (i *Item) decide(now time.Time) (action model.Action, held string) {
 	budgetUnknown := plan.UnderBudgets(i.Pod) && !related.BudgetsKnown && related.Eviction == nil
 	_, snoozedBefore := i.Pod.Annotations[model.AnnotationSnoozeUntil]
 	switch {
+	case rule.Match.NamespaceSelector != nil && related.NamespaceLabels == nil:
+		held = "NamespaceUnread"
 	case i.Verdict.Ignored:
 		held = "Ignored"
 	case now.Before(i.Verdict.SnoozedUntil):

@@ -1,6 +1,8 @@
 package board
 
 import (
+	"reflect"
+
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
 )
@@ -10,6 +12,8 @@ type surroundings struct {
 	// budgets is by namespace, and nil while unknown.
 	budgets map[string][]model.DisruptionBudget
 	claims  map[[2]string]model.Claim
+	// namespaceLabels lacks the namespaces that have not been read.
+	namespaceLabels map[string]map[string]string
 	// jobs holds the unfinished ones by UID, where Jobs are seen.
 	jobs map[string]*model.Job
 	// readyUnselected has, by namespace, the workloads with a ready pod outside the label selector. It is nil without one.
@@ -64,6 +68,18 @@ func (s *Store) SetClaims(claims []model.Claim) {
 	s.markDirty(func(pod *model.Pod) bool { return len(pod.Claims) > 0 })
 }
 
+// SetNamespaceLabels replaces the known labels of namespaces, by name.
+func (s *Store) SetNamespaceLabels(byName map[string]map[string]string) {
+	changed := map[string]bool{}
+	for _, names := range []map[string]map[string]string{byName, s.surroundings.namespaceLabels} {
+		for name := range names {
+			changed[name] = !reflect.DeepEqual(byName[name], s.surroundings.namespaceLabels[name])
+		}
+	}
+	s.surroundings.namespaceLabels = byName
+	s.markDirty(func(pod *model.Pod) bool { return changed[pod.Namespace] })
+}
+
 // Needs reports whether any verdict on the board depends on budgets, or on claims.
 func (b *Board) Needs() (budgets, claims bool) {
 	for _, item := range b.Items {
@@ -77,6 +93,7 @@ func (b *Board) Needs() (budgets, claims bool) {
 
 func (s surroundings) of(pod *model.Pod) model.Related {
 	related := model.Related{Job: s.jobs[pod.Owner.UID], BudgetsKnown: s.budgets != nil, Budgets: model.Selecting(s.budgets[pod.Namespace], pod)}
+	related.NamespaceLabels = s.namespaceLabels[pod.Namespace]
 	for _, name := range pod.Claims {
 		if claim, found := s.claims[[2]string{pod.Namespace, name}]; found {
 			related.Claims = append(related.Claims, claim)

@@ -16,7 +16,7 @@ import (
 var (
 	matchKeys = []string{
 		"reasons", "causes", "ownerKinds", "namespaces", "excludeNamespaces",
-		"selector", "messages", "condition", "minRestarts", "neverReady",
+		"selector", "namespaceSelector", "messages", "condition", "minRestarts", "neverReady",
 	}
 	conditionKeys     = []string{"type", "status"}
 	conditionStatuses = []string{"True", "False", "Unknown"}
@@ -43,6 +43,7 @@ func parseMatch(value yamlfile.Value) Match {
 		Namespaces:        anyOf(value.Get("namespaces"), parseNamespacePattern),
 		ExcludeNamespaces: anyOf(value.Get("excludeNamespaces"), parseNamespacePattern),
 		Selector:          parseSelector(value.Get("selector")),
+		NamespaceSelector: parseSelector(value.Get("namespaceSelector")),
 		Messages:          anyOf(value.Get("messages"), parseExpression),
 		Condition:         parseCondition(value.Get("condition")),
 		MinRestarts:       value.Get("minRestarts").Int(0, math.MaxInt),
@@ -117,7 +118,7 @@ func parseNamespacePattern(value yamlfile.Value) string {
 
 func parseSelector(value yamlfile.Value) labels.Selector {
 	if !value.Blank() && value.Peek() == "" {
-		value.Errorf(`selector is one line of text, as for kubectl -l, such as "team=ml,tier!=canary"`)
+		value.Errorf(`%s is one line of text, as for kubectl -l, such as "team=ml,tier!=canary"`, value.Key())
 		return nil
 	}
 	text := value.Text()

@@ -3,6 +3,7 @@ package policy
 
 import (
 	"regexp"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -52,6 +53,8 @@ type Match struct {
 	Namespaces        []string
 	ExcludeNamespaces []string
 	Selector          labels.Selector
+	// NamespaceSelector matches any namespace whose labels are unknown, so that the pod is held and no later rule takes it.
+	NamespaceSelector labels.Selector
 	Messages          []*regexp.Regexp
 	Condition         *ConditionMatch
 	MinRestarts       int
@@ -81,4 +84,9 @@ func (p *Policy) LimitsOf(rule *Rule) Limits {
 	shared := p.Limits
 	shared.PerMinute = 0
 	return shared
+}
+
+// SelectsNamespaces reports whether any rule needs the labels of namespaces.
+func (p *Policy) SelectsNamespaces() bool {
+	return slices.ContainsFunc(p.Rules, func(rule Rule) bool { return rule.Match.NamespaceSelector != nil })
 }

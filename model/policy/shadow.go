@@ -69,7 +69,8 @@ func (m *Match) onlyReason(reason model.Reason) bool {
 
 // covers reports whether, reasons and causes aside, every pod that satisfies narrow satisfies m.
 func (m *Match) covers(narrow *Match) bool {
-	return m.coversOwners(narrow) && m.coversNamespaces(narrow) && m.coversLabels(narrow) && m.coversMessages(narrow) &&
+	return m.coversOwners(narrow) && m.coversNamespaces(narrow) && m.coversMessages(narrow) &&
+		selectorCovers(m.Selector, narrow.Selector) && selectorCovers(m.NamespaceSelector, narrow.NamespaceSelector) &&
 		m.MinRestarts <= narrow.MinRestarts &&
 		unsetOrEqual(m.Condition, narrow.Condition) && unsetOrEqual(m.NeverReady, narrow.NeverReady)
 }
@@ -96,12 +97,12 @@ func (m *Match) coversNamespaces(narrow *Match) bool {
 	})
 }
 
-func (m *Match) coversLabels(narrow *Match) bool {
-	if m.Selector == nil || narrow.Selector == nil {
-		return m.Selector == nil
+func selectorCovers(wide, narrow labels.Selector) bool {
+	if wide == nil || narrow == nil {
+		return wide == nil
 	}
-	needed, _ := m.Selector.Requirements()
-	given, _ := narrow.Selector.Requirements()
+	needed, _ := wide.Requirements()
+	given, _ := narrow.Requirements()
 	return every(needed, func(requirement labels.Requirement) bool { return slices.ContainsFunc(given, requirement.Equal) })
 }
 

@@ -106,6 +106,8 @@ func (m *Match) Miss(finding *model.Finding) string {
 		return "excludeNamespaces"
 	case m.Selector != nil && !m.Selector.Matches(labels.Set(pod.Labels)):
 		return "selector"
+	case m.NamespaceSelector != nil && finding.NamespaceLabels != nil && !m.NamespaceSelector.Matches(labels.Set(finding.NamespaceLabels)):
+		return "namespaceSelector"
 	case m.Condition != nil && pod.Condition(m.Condition.Type).Status != m.Condition.Status:
 		return "condition"
 	case restarts(finding) < m.MinRestarts:
@@ -136,6 +138,8 @@ func (m *Match) Explain(finding *model.Finding) string {
 		return fmt.Sprintf("excludeNamespaces: %s is among %v", pod.Namespace, m.ExcludeNamespaces)
 	case "selector":
 		return fmt.Sprintf("selector: the labels do not satisfy %s", m.Selector)
+	case "namespaceSelector":
+		return fmt.Sprintf("namespaceSelector: the labels of %s do not satisfy %s", pod.Namespace, m.NamespaceSelector)
 	case "condition":
 		return fmt.Sprintf("condition: %s is not %s", m.Condition.Type, m.Condition.Status)
 	case "minRestarts":

@@ -113,14 +113,15 @@ func predict(item *board.Item, hold brakes.Hold, now time.Time) Entry {
 
 // boardHolds explains the holds that come from the policy and not from a plan.
 var boardHolds = map[string]string{
-	"Ignored":      "the pod opts out with " + model.AnnotationIgnore + ", or with a snooze that cannot be read",
-	"Snoozed":      "the pod is snoozed",
-	"Recovering":   "it may have recovered",
-	"Budget":       "its disruption budgets could not be read",
-	"Done":         "the pod already has that annotation",
-	"Unconfirmed":  "its node could not be read",
-	"Remembered":   "the event that showed the cause has expired",
-	"NotRecurring": "its error has not been reported again, and may have stopped",
+	"Ignored":         "the pod opts out with " + model.AnnotationIgnore + ", or with a snooze that cannot be read",
+	"Snoozed":         "the pod is snoozed",
+	"Recovering":      "it may have recovered",
+	"Budget":          "its disruption budgets could not be read",
+	"Done":            "the pod already has that annotation",
+	"NamespaceUnread": "the labels of its namespace, which the rule selects by, could not be read",
+	"Unconfirmed":     "its node could not be read",
+	"Remembered":      "the event that showed the cause has expired",
+	"NotRecurring":    "its error has not been reported again, and may have stopped",
 }
 
 func whyHeld(item *board.Item, planned *plan.Plan) string {

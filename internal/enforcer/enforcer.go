@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/internal/coordination"
 	"github.com/unstick-k8s/unstick/model"
@@ -84,8 +86,9 @@ type Enforcer struct {
 	refusedAt   time.Time
 	leaseWorked bool
 	// simulated is what the rules that are not enforced would have spent.
-	simulated brakes.Ledger
-	work      work
+	simulated  brakes.Ledger
+	work       work
+	heldEvents *rate.Limiter
 }
 
 // New returns an enforcer that has yet to Run.
@@ -93,6 +96,7 @@ func New(source Source, cluster Cluster, options Options) *Enforcer {
 	return &Enforcer{
 		Options: options, source: source, cluster: cluster, metrics: newMetrics(),
 		reports: make(chan func()), pods: map[string]*podObservation{}, work: newWork(),
+		heldEvents: rate.NewLimiter(heldEventsPerSecond, heldEventsPerSecond),
 	}
 }
 

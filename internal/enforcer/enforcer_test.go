@@ -94,7 +94,7 @@ func TestWhatItNeverTouches(t *testing.T) {
 		w.stuck("a", "bare", 0, func(pod *model.Pod) { pod.Owner = model.Owner{} })
 		running := w.start("one")
 		w.until(5 * time.Minute)
-		w.expect("warn pretender at 30s", "delete pretender at 1m0s")
+		w.expect("tell bare at 30s", "warn pretender at 30s", "delete pretender at 1m0s")
 		for _, code := range []string{"OwnPod", "Ignored", "BarePod"} {
 			w.expectMetrics(running, `unstick_held_pods{held="`+code+`",rule="r"} 1`)
 			if count := w.logged(`"held":"` + code); count != 1 {

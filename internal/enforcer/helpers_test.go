@@ -278,8 +278,8 @@ func (w *world) WriteState(_ context.Context, _ string, state coordination.State
 
 func (w *world) Record(_ context.Context, pod *model.Pod, reason, _ string, _ bool) error {
 	w.change(func() {
-		w.note("warn", pod)
-		w.store.SetEvent(model.Event{Namespace: pod.Namespace, Name: "warning", About: pod.UID, Source: model.Component, Reason: reason, Last: time.Now()})
+		w.note(map[string]string{warningReason: "warn", heldReason: "tell"}[reason], pod)
+		w.store.SetEvent(model.Event{Namespace: pod.Namespace, Name: reason + pod.Name, About: pod.UID, Source: model.Component, Reason: reason, Last: time.Now()})
 	})
 	return nil
 }

@@ -33,8 +33,10 @@ type podObservation struct {
 	// lastExit is the pod's latest exit when it was first seen.
 	lastExit time.Time
 
-	// warned and simulated name the rule that the pod was last warned of, or logged for as "would act".
-	warned, simulated string
+	// told is the rule and the reason of its last Event.
+	told [2]string
+	// simulated names the rule that it was last logged for as "would act".
+	simulated string
 	// logged is the last hold that was logged.
 	logged string
 	// refusal is what the last fresh read objected, which stands until retryAt.

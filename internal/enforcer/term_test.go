@@ -24,7 +24,7 @@ func TestSpendsAndWarningsSurviveAChangeOfLeader(t *testing.T) {
 			t.Error(err)
 		}
 		w.until(2 * time.Hour)
-		w.expect("delete web-1 at 10s", "warn other at 30s", "delete other at 1m0s", "delete web-2 at 1h0m10s")
+		w.expect("delete web-1 at 10s", "tell web-2 at 10s", "warn other at 30s", "delete other at 1m0s", "delete web-2 at 1h0m10s")
 	})
 }
 

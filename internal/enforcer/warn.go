@@ -8,69 +8,97 @@ import (
 	"time"
 
 	"github.com/unstick-k8s/unstick/internal/action"
-	"github.com/unstick-k8s/unstick/model/plan"
-
+	"github.com/unstick-k8s/unstick/internal/narrate"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/brakes"
+	"github.com/unstick-k8s/unstick/model/describe"
+	"github.com/unstick-k8s/unstick/model/plan"
 )
 
 const (
-	warningReason = "UnstickWarning"
+	warningReason, heldReason = "UnstickWarning", "UnstickHeld"
 	// Each namespace has one warning under way at most, so a flood delays only its own.
 	mostWarnings = 8
+	// A brake may hold every pod of a cluster that is already in trouble.
+	heldEventsPerSecond = 10
 )
 
-// warn leaves one Event on each pod that is halfway to its deadline.
+// warn leaves one Event on each pod that is halfway to its deadline: of what is to come, or that the rule is held.
 func (p *pass) warn(runCtx context.Context) {
 	if p.view.afterOutage {
 		return
 	}
 	for _, item := range p.board.Items {
 		pod := item.Pod
-		if len(p.work.warning) >= mostWarnings || p.work.warning[pod.Namespace] || !p.needsWarning(item) {
+		if len(p.work.warning) >= mostWarnings || p.work.warning[pod.Namespace] {
 			continue
 		}
-		p.pods[pod.UID].warned, p.work.warning[pod.Namespace] = item.Verdict.Rule.Name, true
+		reason, hold := p.eventDue(item)
+		if reason == "" || (reason == heldReason && !p.heldEvents.Allow()) {
+			continue
+		}
+		p.pods[pod.UID].told, p.work.warning[pod.Namespace] = [2]string{item.Verdict.Rule.Name, reason}, true
+		logged := map[string]string{warningReason: "warned", heldReason: "told of its hold"}[reason]
 		p.spawn(runCtx, func(workCtx context.Context) func() {
-			if err := p.cluster.Record(workCtx, pod, warningReason, warning(item), false); err != nil {
+			if err := p.cluster.Record(workCtx, pod, reason, warning(item, hold, p.now), false); err != nil {
 				p.Log.Warn("could not warn", append(logFields(item), "error", err.Error())...)
 			} else {
-				p.Log.Info("warned", logFields(item)...)
+				p.Log.Info(logged, logFields(item)...)
 			}
 			return func() { delete(p.work.warning, pod.Namespace) }
 		})
 	}
 }
 
-func (p *pass) needsWarning(item *board.Item) bool {
+// eventDue gives the reason of the Event that the pod should get now, if any, and the hold that it is about.
+func (p *pass) eventDue(item *board.Item) (reason, hold string) {
 	verdict := item.Verdict
-	if !verdict.Deadline.After(p.now) || item.Held != "" || !p.enforces(verdict.Rule) || !p.enabled(item.Action) || p.owns(item.Pod) {
-		return false
+	if verdict.Deadline.IsZero() || !p.enforces(verdict.Rule) || !p.enabled(item.Action) || p.owns(item.Pod) {
+		return "", ""
 	}
 	if halfway := verdict.Halfway(); p.now.Before(halfway) {
 		p.wake = model.Earliest(p.wake, halfway)
-		return false
+		return "", ""
 	}
-	if hold := p.holds[item.Pod.UID].Code; (hold != "" && hold != brakes.PerMinute) || p.pods[item.Pod.UID].warned == verdict.Rule.Name {
-		return false
+	switch hold = cmp.Or(item.Held, p.holds[item.Pod.UID].Code); {
+	case (hold == "" || hold == brakes.PerMinute) && verdict.Deadline.After(p.now):
+		reason, hold = warningReason, ""
+	case worthTelling(hold):
+		reason = heldReason
+	default:
+		return "", ""
 	}
-	// An earlier leader may have warned.
-	return !slices.ContainsFunc(item.Facts.Events, func(event model.Event) bool {
-		return event.Source == model.Component && event.Reason == warningReason && !event.Last.Before(verdict.Start)
-	})
+	// An earlier leader may have written it.
+	if p.pods[item.Pod.UID].told == [2]string{verdict.Rule.Name, reason} || slices.ContainsFunc(item.Facts.Events, func(event model.Event) bool {
+		return event.Source == model.Component && event.Reason == reason && !event.Last.Before(verdict.Start)
+	}) {
+		return "", ""
+	}
+	return reason, hold
+}
+
+// worthTelling is true of the brakes and guards, which last. It leaves out what the pod's users asked for, and what is in doubt.
+func worthTelling(hold string) bool {
+	return slices.Contains([]string{brakes.MaxOwners, brakes.PerOwnerPerHour, brakes.MaxLostNodesPercent}, hold) ||
+		slices.Contains(model.Guards(), model.Guard(hold))
 }
 
 // warning is read by the pod's users. A rule's own message stands in for the advice, which they may have no means to follow.
-func warning(item *board.Item) string {
+func warning(item *board.Item, hold string, now time.Time) string {
 	rule := item.Verdict.Rule
 	spec, _ := action.Find(plan.Actions(), item.Action)
-	text := fmt.Sprintf("This pod is stuck (%s/%s). Unless it recovers by %s, unstick will %s (rule %s).",
-		item.Reason, item.Cause, item.Verdict.Deadline.UTC().Format(time.RFC3339), cmp.Or(spec.Phrase, string(item.Action)+" it"), model.Bound(rule.Name, 200))
+	phrase, name := cmp.Or(spec.Phrase, string(item.Action)+" it"), model.Bound(rule.Name, 100)
+	text := "This pod is stuck: " + model.Bound(model.Clean(narrate.Why(item.Finding, item.Related, now)), 300) + ". "
+	if hold != "" {
+		text += fmt.Sprintf("For now unstick will not %s (rule %s, held: %s).", phrase, name, describe.Held(hold))
+	} else {
+		text += fmt.Sprintf("Unless it recovers by %s, unstick will %s (rule %s).", item.Verdict.Deadline.UTC().Format(time.RFC3339), phrase, name)
+	}
 	switch {
 	case rule.Message != "":
 		text += " " + rule.Message
-	case rule.OptOut:
+	case rule.OptOut && hold == "":
 		text += " To keep it, annotate it with " + model.AnnotationIgnore + "=true."
 	}
 	return text

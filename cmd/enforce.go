@@ -20,13 +20,18 @@ import (
 	"github.com/unstick-k8s/unstick/internal/coordination"
 	"github.com/unstick-k8s/unstick/internal/enforcer"
 	"github.com/unstick-k8s/unstick/internal/journal"
+	"github.com/unstick-k8s/unstick/internal/notify"
 	"github.com/unstick-k8s/unstick/internal/session"
 	"github.com/unstick-k8s/unstick/model"
 )
 
+type enforceOptions struct {
+	listen, webhookFile, webhookFormat string
+	actions                            []model.Action
+}
+
 func (a *app) enforceCommand() *cobra.Command {
-	var listen string
-	var actions []model.Action
+	var flags enforceOptions
 	command := &cobra.Command{
 		Use: "enforce --policy FILE", Short: "Carry out a policy's enforced rules, unattended", Args: cobra.NoArgs,
 		Long: "Act on the rules that say enforce: true, within the policy's limits, and log what the others would do.\n" +
@@ -36,34 +41,46 @@ func (a *app) enforceCommand() *cobra.Command {
 			if err := refuseEmpty(command); err != nil {
 				return err
 			}
-			return a.enforce(command.Context(), listen, actions)
+			return a.enforce(command.Context(), flags)
 		},
 	}
-	command.Flags().StringVar(&listen, "listen", "127.0.0.1:9797", "The `address` of /healthz, /readyz and /metrics")
-	command.Flags().Var(&words[model.Action]{noun: "action", known: model.Actions(), chosen: &actions}, "actions", "Take only these actions, whatever the policy enforces")
+	command.Flags().StringVar(&flags.listen, "listen", "127.0.0.1:9797", "The `address` of /healthz, /readyz and /metrics")
+	command.Flags().Var(&words[model.Action]{noun: "action", known: model.Actions(), chosen: &flags.actions}, "actions", "Take only these actions, whatever the policy enforces")
+	command.Flags().StringVar(&flags.webhookFile, "webhook-url-file", "", "Post incidents and destructive actions to the URL in this `file`")
+	command.Flags().StringVar(&flags.webhookFormat, "webhook-format", string(notify.JSON), "The `format` of those posts: json or slack")
 	return command
 }
 
-func (a *app) enforce(ctx context.Context, listen string, actions []model.Action) error {
-	switch _, _, err := net.SplitHostPort(listen); {
+func (a *app) enforce(ctx context.Context, flags enforceOptions) error {
+	format, knownFormat := model.Lookup(flags.webhookFormat, []notify.Format{notify.JSON, notify.Slack})
+	switch _, _, err := net.SplitHostPort(flags.listen); {
 	case a.flags.policy == "":
 		return usagef("enforce needs --policy FILE; unstick policy init writes one to start from")
 	case !a.flags.live():
 		return usagef("enforce needs a cluster; for a dump or the demo, use unstick policy preview")
 	case err != nil:
 		return usagef("--listen takes HOST:PORT, such as 127.0.0.1:9797")
+	case !knownFormat:
+		return usagef("--webhook-format takes json or slack")
+	}
+	var webhook enforcer.Webhook
+	if flags.webhookFile != "" {
+		var err error
+		if webhook, err = notify.New(flags.webhookFile, format); err != nil {
+			return fmt.Errorf("--webhook-url-file: %w", err)
+		}
 	}
 	out := &lineWriter{out: a.out}
 	opened, err := a.open(ctx, func(options *session.Options) {
 		// Falling back to one namespace would quietly enforce less than was asked.
 		options.Unattended, options.Scope.OwnIfForbidden, options.EnforcerNamespace = true, false, ""
-		options.Journal = &journal.Log{Out: out}
+		options.Journal, options.Depth = &journal.Log{Out: out}, session.Incidents
 	})
 	if err != nil {
 		return err
 	}
 	defer opened.Close()
-	listener, err := net.Listen("tcp", listen)
+	listener, err := net.Listen("tcp", flags.listen)
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)
 	}
@@ -71,7 +88,7 @@ func (a *app) enforce(ctx context.Context, listen string, actions []model.Action
 	self := model.Ref{Namespace: os.Getenv("POD_NAMESPACE"), Name: os.Getenv("POD_NAME")}
 	host, _ := os.Hostname() // the random part alone makes it unique
 	options := enforcer.Options{
-		Namespace: a.flags.enforcerNamespace, Self: self, Actions: actions, Log: enforcer.NewLog(out),
+		Namespace: a.flags.enforcerNamespace, Self: self, Actions: flags.actions, Webhook: webhook, Log: enforcer.NewLog(out),
 		Identity: cmp.Or(self.Name, host) + "_" + strings.ToLower(rand.Text()[:8]),
 	}
 	running := enforcer.New(opened, coordination.Client{Client: opened.Client()}, options)

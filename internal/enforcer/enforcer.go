@@ -15,6 +15,7 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/internal/coordination"
+	"github.com/unstick-k8s/unstick/internal/notify"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/brakes"
@@ -47,6 +48,12 @@ type Cluster interface {
 	Record(ctx context.Context, pod *model.Pod, reason, message string, onOwner bool) error
 }
 
+// Webhook is where posts go; see notify.Webhook.
+type Webhook interface {
+	Send(notify.Post) bool
+	Run(ctx context.Context, delivered func(error))
+}
+
 // Options says who and where the enforcer is.
 type Options struct {
 	// Namespace holds its Lease, its state and its replicas.
@@ -57,6 +64,8 @@ type Options struct {
 	Identity string
 	// Actions are those that it may take; none means all.
 	Actions []model.Action
+	// Webhook may be nil.
+	Webhook Webhook
 	Log     *slog.Logger
 }
 
@@ -79,6 +88,8 @@ type Enforcer struct {
 	board *board.Board
 	view  view
 	pods  map[string]*podObservation
+	// incidents goes by ID, and is kept only for the webhook.
+	incidents map[string]*seenIncident
 	// term is nil unless this replica leads.
 	term *term
 	// leaseErr is why it cannot have the Lease, as last seen at refusedAt. That is fatal unless leaseWorked before.
@@ -96,7 +107,7 @@ func New(source Source, cluster Cluster, options Options) *Enforcer {
 	return &Enforcer{
 		Options: options, source: source, cluster: cluster, metrics: newMetrics(),
 		reports: make(chan func()), pods: map[string]*podObservation{}, work: newWork(),
-		heldEvents: rate.NewLimiter(heldEventsPerSecond, heldEventsPerSecond),
+		incidents: map[string]*seenIncident{}, heldEvents: rate.NewLimiter(heldEventsPerSecond, heldEventsPerSecond),
 	}
 }
 
@@ -106,6 +117,9 @@ func (e *Enforcer) Run(ctx context.Context) error {
 	defer e.workers.Wait()
 	defer end()
 	e.workers.Go(func() { e.followBoards(runCtx) })
+	if e.Webhook != nil {
+		e.workers.Go(func() { e.Webhook.Run(runCtx, e.delivered) })
+	}
 	if e.source.Status().ReadOnly {
 		e.leaseErr = cluster.ErrReadOnly
 	} else {

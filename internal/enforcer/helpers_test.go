@@ -18,6 +18,8 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/internal/coordination"
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/notify"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -44,6 +46,9 @@ type world struct {
 	policy     string
 	actions    []model.Action
 	candidates []coordination.Candidate
+	// incidents are on every board, and posts lists what the webhook got.
+	incidents []*incident.Incident
+	posts     []string
 	// storeTakes is how long a write of the state takes.
 	storeTakes time.Duration
 	// beforeRead may delay a fresh read or refuse it.
@@ -71,6 +76,7 @@ func (w *world) change(do func()) {
 	do()
 	w.store.Refresh(time.Now(), true)
 	w.latest = w.store.Board(w.status)
+	w.latest.Triage = &incident.Report{Incidents: w.incidents}
 	close(w.changed)
 	w.changed = make(chan struct{})
 }
@@ -107,7 +113,7 @@ type replica struct {
 }
 
 func (w *world) start(identity string) replica {
-	e := New(w, w, Options{Namespace: "unstick", Identity: identity, Actions: w.actions, Log: slog.New(slog.NewJSONHandler(w, nil))})
+	e := New(w, w, Options{Namespace: "unstick", Identity: identity, Actions: w.actions, Webhook: w, Log: slog.New(slog.NewJSONHandler(w, nil))})
 	ctx, cancel := context.WithCancel(context.Background())
 	result := make(chan error, 1)
 	go func() { result <- e.Run(ctx) }()
@@ -283,3 +289,12 @@ func (w *world) Record(_ context.Context, pod *model.Pod, reason, _ string, _ bo
 	})
 	return nil
 }
+
+func (w *world) Send(post notify.Post) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.posts = append(w.posts, fmt.Sprintf("%s at %s", post.Kind, time.Since(w.began).Truncate(5*time.Second)))
+	return true
+}
+
+func (*world) Run(context.Context, func(error)) {}

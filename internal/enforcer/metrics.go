@@ -13,6 +13,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/notify"
 	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
@@ -32,6 +34,7 @@ const (
 var (
 	stuckPods          = prometheus.NewDesc("unstick_stuck_pods", "Stuck pods, as last seen.", []string{"reason", "cause", "namespace"}, nil)
 	uncreatedWorkloads = prometheus.NewDesc("unstick_uncreated_workloads", "Workloads whose pods the API server refuses, as last seen.", []string{"cause", "namespace"}, nil)
+	incidents          = prometheus.NewDesc("unstick_incidents", "Incidents by their root cause, as last seen.", []string{"code"}, nil)
 	workloadsUnseen    = prometheus.NewDesc("unstick_workloads_unseen", "1 while some kind of controller cannot be read.", nil, nil)
 	heldPods           = prometheus.NewDesc("unstick_held_pods", "Overdue pods that a guard or a brake holds.", []string{"rule", "held"}, nil)
 	viewStale          = prometheus.NewDesc("unstick_view_stale", "1 while the view of the cluster is not complete and current.", nil, nil)
@@ -56,15 +59,19 @@ type snapshot struct {
 }
 
 type metrics struct {
-	actions *prometheus.CounterVec
-	latest  atomic.Pointer[snapshot]
-	started time.Time
+	actions, posts *prometheus.CounterVec
+	latest         atomic.Pointer[snapshot]
+	started        time.Time
 }
 
 func newMetrics() *metrics {
 	m := &metrics{started: time.Now(), actions: prometheus.NewCounterVec(
 		prometheus.CounterOpts{Name: "unstick_actions_total", Help: "Actions by their observed outcome."}, []string{"rule", "action", "outcome"},
 	)}
+	m.posts = prometheus.NewCounterVec(prometheus.CounterOpts{Name: "unstick_webhook_posts_total", Help: "Posts to the webhook by their outcome."}, []string{"outcome"})
+	for _, outcome := range []string{notify.Sent, notify.Failed, notify.Dropped} {
+		m.posts.WithLabelValues(outcome)
+	}
 	m.publish(snapshot{board: &board.Board{}, status: board.Status{State: board.Loading}})
 	return m
 }
@@ -84,7 +91,7 @@ func (m *metrics) expect(rule *policy.Rule) {
 }
 
 func (m *metrics) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{stuckPods, uncreatedWorkloads, workloadsUnseen, heldPods, viewStale, viewUnusable, viewAge, policyBroken, leader} {
+	for _, desc := range []*prometheus.Desc{stuckPods, uncreatedWorkloads, incidents, workloadsUnseen, heldPods, viewStale, viewUnusable, viewAge, policyBroken, leader} {
 		out <- desc
 	}
 }
@@ -101,6 +108,9 @@ func (m *metrics) Collect(out chan<- prometheus.Metric) {
 	}
 	for labels, count := range countUncreated(latest.board.Uncreated) {
 		gauge(uncreatedWorkloads, float64(count), labels[:]...)
+	}
+	for code, count := range countIncidents(latest.board.Triage) {
+		gauge(incidents, float64(count), string(code))
 	}
 	for labels, count := range latest.held {
 		gauge(heldPods, float64(count), labels[:]...)
@@ -136,6 +146,16 @@ func countUncreated(rows []*workload.Uncreated) map[[2]string]int {
 	return counts
 }
 
+func countIncidents(report *incident.Report) map[incident.Code]int {
+	counts := map[incident.Code]int{}
+	if report != nil {
+		for _, each := range report.Incidents {
+			counts[each.Code]++
+		}
+	}
+	return counts
+}
+
 // namespaceLabels gives the label of each row's namespace.
 func namespaceLabels[T any](rows []T, namespaceOf func(T) string) map[string]string {
 	perNamespace := map[string]int{}
@@ -157,7 +177,7 @@ func namespaceLabels[T any](rows []T, namespaceOf func(T) string) map[string]str
 // Handler serves /healthz, /readyz and /metrics.
 func (e *Enforcer) Handler() http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(e.metrics, e.metrics.actions, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(e.metrics, e.metrics.actions, e.metrics.posts, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 	mux.Handle("GET /healthz", e.probe(func(latest *snapshot) string {

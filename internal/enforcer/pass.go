@@ -51,6 +51,7 @@ func (e *Enforcer) pass(runCtx context.Context) time.Time {
 			p.warn(runCtx)
 		}
 	}
+	e.announceIncidents(now)
 	var held map[[2]string]int
 	if logsDecisions {
 		held = p.reportHolds(leads)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/notify"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/brakes"
@@ -123,6 +124,9 @@ func (e *Enforcer) executePrepared(runCtx context.Context) bool {
 	}
 	for _, next := range runnable {
 		e.work.busy[target(next.item)] = true
+		if e.Webhook != nil && next.plan.Request.Action.Destructive() {
+			e.post(notify.Acting(&next.plan, e.board.Status.Source))
+		}
 		e.spawn(runCtx, func(workCtx context.Context) func() {
 			e.source.Execute(workCtx, []plan.Plan{next.plan}, func(outcome plan.Outcome) { e.logOutcome(next.item, outcome) })
 			return func() { delete(e.work.busy, target(next.item)) }

@@ -9,14 +9,11 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/unstick-k8s/unstick/internal/cluster"
+	"github.com/unstick-k8s/unstick/internal/secretfile"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -95,7 +92,7 @@ func (c *Client) do(ctx context.Context, method string, segments ...string) ([]b
 		}
 		address += "/" + url.PathEscape(segment)
 	}
-	token, err := c.token()
+	token, err := secretfile.Read(c.tokenFile, "the Hub's token")
 	if err != nil {
 		return nil, refused("%v", err)
 	}
@@ -137,19 +134,4 @@ func judge(status int, body string) error {
 
 func refused(format string, args ...any) error {
 	return &cluster.Refused{Code: "Rejected", Why: fmt.Sprintf(format, args...)}
-}
-
-func (c *Client) token() (string, error) {
-	content, err := os.ReadFile(c.tokenFile)
-	if err == nil {
-		content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	}
-	if err != nil {
-		return "", fmt.Errorf("the Hub's token: %w", err)
-	}
-	token := strings.TrimSpace(string(content))
-	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return "", fmt.Errorf("%s must hold the Hub's token and nothing else", c.tokenFile)
-	}
-	return token, nil
 }

@@ -1,0 +1,74 @@
+package enforcer
+
+import (
+	"time"
+
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/notify"
+)
+
+const (
+	// An incident's root can change while its evidence is read, and a crash loop comes and goes.
+	announceAfter, endAfter = 10 * time.Second, 30 * time.Second
+	// leaderAnnouncesWithin is when a standby takes it that the leader has announced an incident.
+	leaderAnnouncesWithin = time.Minute
+)
+
+// seenIncident is one that has yet to end. missedAt is zero while it is on the board.
+type seenIncident struct {
+	*incident.Incident
+	firstAt, missedAt time.Time
+	announced         bool
+}
+
+// announceIncidents posts each incident's beginning and its end. A standby keeps track too, so that it repeats neither.
+func (e *Enforcer) announceIncidents(now time.Time) {
+	if e.Webhook == nil || e.board.Triage == nil {
+		return
+	}
+	if !e.view.current {
+		for _, seen := range e.incidents {
+			seen.missedAt = time.Time{} // what cannot be seen has not ended
+		}
+		return
+	}
+	present := map[string]bool{}
+	for _, current := range e.board.Triage.Incidents {
+		if present[current.ID] = true; e.incidents[current.ID] == nil {
+			e.incidents[current.ID] = &seenIncident{firstAt: now}
+		}
+		e.incidents[current.ID].Incident, e.incidents[current.ID].missedAt = current, time.Time{}
+	}
+	speaks, context := e.term != nil || e.leaseErr != nil, e.board.Status.Source
+	for id, seen := range e.incidents {
+		switch lasted := now.Sub(seen.firstAt); {
+		case present[id] && !seen.announced && speaks && lasted >= announceAfter:
+			seen.announced = true
+			e.post(notify.Began(seen.Incident, context, now))
+		case present[id]:
+			seen.announced = seen.announced || lasted >= leaderAnnouncesWithin
+		case seen.missedAt.IsZero():
+			seen.missedAt = now
+		case now.Sub(seen.missedAt) >= endAfter:
+			if delete(e.incidents, id); seen.announced && speaks {
+				e.post(notify.Ended(seen.Incident, context, seen.missedAt))
+			}
+		}
+	}
+}
+
+func (e *Enforcer) post(post notify.Post) {
+	if !e.Webhook.Send(post) {
+		e.metrics.posts.WithLabelValues(notify.Dropped).Inc()
+	}
+}
+
+// delivered runs off the loop.
+func (e *Enforcer) delivered(err error) {
+	outcome := notify.Sent
+	if err != nil {
+		outcome = notify.Failed
+		e.Log.Error("could not post to the webhook", "error", err.Error())
+	}
+	e.metrics.posts.WithLabelValues(outcome).Inc()
+}

@@ -1,0 +1,37 @@
+package enforcer
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/model/board"
+)
+
+func TestAnIncidentIsAnnouncedOnceAcrossLeadersAndOutages(t *testing.T) {
+	inWorld(t, "rules: [{name: r, after: 1m, action: delete, enforce: true}]", func(w *world) {
+		lasting, passing := &incident.Incident{ID: "a", Root: incident.Root{Code: incident.ImageMissing}}, &incident.Incident{ID: "b"}
+		at := func(elapsed time.Duration, state board.State, incidents ...*incident.Incident) {
+			w.until(elapsed)
+			w.change(func() { w.status.State, w.incidents = state, incidents })
+		}
+		w.stuck("a", "web", 0)
+		at(0, board.Live, lasting, passing)
+		first, second := w.start("one"), w.start("two")
+		at(5*time.Second, board.Live, lasting)
+		at(70*time.Second, board.Live) // a crash loop's good moment
+		at(90*time.Second, board.Live, lasting)
+		w.until(2 * time.Minute)
+		w.expectMetrics(second, `unstick_incidents{code="ImageMissing"} 1`)
+		_ = first.stop()
+		at(3*time.Minute, board.Disconnected)
+		at(5*time.Minute, board.Live)
+		w.until(10 * time.Minute)
+		w.change(func() {
+			if want := []string{"IncidentBegan at 10s", "ActionStarting at 1m0s", "IncidentEnded at 5m30s"}; !slices.Equal(w.posts, want) {
+				t.Errorf("got %q, want %q", w.posts, want)
+			}
+		})
+	})
+}

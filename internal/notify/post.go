@@ -1,0 +1,134 @@
+package notify
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/internal/redact"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/plan"
+)
+
+const mostWorkloads, maxTextBytes = 20, 1000
+
+// Post is the JSON that a webhook gets. Fields may be added, never changed.
+type Post struct {
+	APIVersion string    `json:"apiVersion"`
+	Kind       string    `json:"kind"`
+	Time       time.Time `json:"time"`
+	Context    string    `json:"context"`
+	Text       string    `json:"text"`
+	Incident   *Incident `json:"incident,omitempty"`
+	Action     *Action   `json:"action,omitempty"`
+}
+
+// Incident has the id, the code and the object of unstick incidents.
+type Incident struct {
+	ID     string        `json:"id"`
+	Code   incident.Code `json:"code"`
+	Object Object        `json:"object"`
+	Since  time.Time     `json:"since"`
+	Pods   int           `json:"pods"`
+	// Workloads has the first few only.
+	Workloads []Object `json:"workloads"`
+}
+
+// Action is a destructive one that is about to be taken.
+type Action struct {
+	Action model.Action `json:"action"`
+	Rule   string       `json:"rule"`
+	Pod    Object       `json:"pod"`
+	Reason model.Reason `json:"reason"`
+	Cause  model.Cause  `json:"cause"`
+}
+
+// Object names one in the cluster.
+type Object struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+}
+
+func object(kind, namespace, name string) Object {
+	return Object{shared(kind), shared(namespace), shared(name)}
+}
+
+func (o Object) String() string {
+	return o.Kind + " " + strings.TrimPrefix(o.Namespace+"/"+o.Name, "/")
+}
+
+func shared(text string) string {
+	return model.Bound(model.Clean(redact.Diagnosis(text)), maxTextBytes)
+}
+
+func newPost(kind, context, text string, now time.Time) Post {
+	return Post{APIVersion: model.APIVersion, Kind: kind, Time: now.UTC().Truncate(time.Second), Context: shared(context), Text: shared(text)}
+}
+
+// Began tells of a new incident. It quotes no log.
+func Began(of *incident.Incident, context string, now time.Time) Post {
+	text := fmt.Sprintf("%s, %s: %s", of.Code, summarize(of).Object, of.Summary)
+	if of.Fix.Summary != "" {
+		text += ". Fix: " + of.Fix.Summary
+	}
+	post := newPost("IncidentBegan", context, "Stuck: "+text, now)
+	post.Incident = summarize(of)
+	return post
+}
+
+// Ended tells of an incident that was last seen at the given time.
+func Ended(of *incident.Incident, context string, lastSeen time.Time) Post {
+	text := fmt.Sprintf("Ended after %s: %s, %s", model.Age(lastSeen.Sub(of.Since)), of.Code, summarize(of).Object)
+	post := newPost("IncidentEnded", context, text, lastSeen)
+	post.Incident = summarize(of)
+	return post
+}
+
+func summarize(of *incident.Incident) *Incident {
+	summary := &Incident{
+		ID: of.ID, Code: of.Code, Object: object(of.Object.Kind, of.Object.Namespace, of.Object.Name),
+		Since: of.Since.UTC().Truncate(time.Second), Pods: len(of.Pods), Workloads: []Object{},
+	}
+	for _, state := range of.Workloads[:min(len(of.Workloads), mostWorkloads)] {
+		summary.Workloads = append(summary.Workloads, object(state.Kind, state.Namespace, state.Name))
+	}
+	return summary
+}
+
+// Acting tells of a plan that is about to run. Its last checks may yet call it off.
+func Acting(p *plan.Plan, context string) Post {
+	request, pod := p.Request, object("Pod", p.Pod.Namespace, p.Pod.Name)
+	text := fmt.Sprintf("About to run %s on %s, by rule %s: %s", request.Action, pod, request.Rule, narrate.Why(p.Finding, p.Related, p.Now))
+	post := newPost("ActionStarting", context, text, p.Now)
+	post.Action = &Action{Action: request.Action, Rule: shared(request.Rule), Pod: pod, Reason: p.Finding.Reason, Cause: p.Finding.Cause}
+	return post
+}
+
+// Format is how a post is written.
+type Format string
+
+// The formats.
+const (
+	JSON  Format = "json"
+	Slack Format = "slack"
+)
+
+// slackEscapes keep cluster text from becoming a link, or a mention such as <!channel>.
+var slackEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+
+func (f Format) encode(post Post) []byte {
+	var body any = post
+	if f == Slack {
+		text := strings.TrimPrefix("["+post.Context+"] ", "[] ") + post.Text
+		body = map[string]any{"text": slackEscapes.Replace(text), "mrkdwn": false, "unfurl_links": false, "unfurl_media": false}
+	}
+	encoded, err := json.Marshal(body)
+	if err != nil { // a time beyond JSON's years
+		return f.encode(Post{APIVersion: post.APIVersion, Kind: post.Kind, Context: post.Context, Text: post.Text})
+	}
+	return encoded
+}

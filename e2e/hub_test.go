@@ -3,20 +3,24 @@
 package e2e
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 )
 
 // realHub is JupyterHub itself, with the spawner of testdata/hub_config.py.
@@ -41,6 +45,9 @@ func startHub(s *space) *realHub {
 	command := exec.Command(cmp.Or(os.Getenv("UNSTICK_E2E_JUPYTERHUB"), filepath.Join(home, ".cache/unstick/hub/bin/jupyterhub")), "-f", config)
 	command.Dir = s.home
 	command.Env = append(os.Environ(), fmt.Sprint("HUB_PORT=", listener.Addr().(*net.TCPAddr).Port), "HUB_ADMIN_TOKEN="+hub.adminToken, "HUB_UNSTICK_TOKEN="+hub.token)
+	hook, _ := filepath.Abs("../examples/jupyterhub/progress_hook.py")
+	admin, _ := filepath.Abs(s.admin)
+	command.Env = append(command.Env, "HUB_HOOK="+hook, "HUB_NAMESPACE="+s.name, "KUBECONFIG="+admin)
 	launch(s.t, command).awaitOutput("JupyterHub is now running")
 	return hub
 }
@@ -83,12 +90,35 @@ func (h *realHub) state(user, server string) string {
 	return answer.Servers[server].Pending
 }
 
-// notebook makes the stuck pod that kubespawner would.
+// progress follows the spawn as a browser does. It gives a function that waits for the last message, and returns that.
+func (h *realHub) progress(user string) func() string {
+	h.t.Helper()
+	ctx, cancel := context.WithTimeout(h.t.Context(), patience)
+	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, h.url+"/hub/api/users/"+user+"/server/progress", nil)
+	request.Header.Set("Authorization", "token "+h.adminToken)
+	response, err := http.DefaultClient.Do(request) //nolint:bodyclose // the returned function closes it
+	if err != nil {
+		h.t.Fatal(err)
+	}
+	return func() string {
+		defer cancel()
+		defer response.Body.Close()
+		stream, _ := io.ReadAll(response.Body)
+		return string(stream[max(bytes.LastIndex(stream, []byte("data: ")), 0):])
+	}
+}
+
+// notebook makes the stuck pod that KubeSpawner would.
 func (s *space) notebook(name, user, server string) {
 	s.t.Helper()
-	s.apply(fmt.Sprintf(`{apiVersion: v1, kind: Pod, metadata: {name: %s, labels: {app: %[1]s, component: singleuser-server},
-  annotations: {hub.jupyter.org/username: %q, hub.jupyter.org/servername: %q}}, spec: {restartPolicy: OnFailure, %s}}`, name, user, server, cannotPull))
+	s.notebookWith(cannotPull, name, user, server)
 	s.awaitStuck(name, "ImagePull", 1)
+}
+
+func (s *space) notebookWith(spec, name, user, server string) {
+	s.t.Helper()
+	s.apply(fmt.Sprintf(`{apiVersion: v1, kind: Pod, metadata: {name: %s, labels: {app: %[1]s, component: singleuser-server},
+  annotations: {hub.jupyter.org/username: %q, hub.jupyter.org/servername: %q}}, spec: {restartPolicy: OnFailure, %s}}`, name, user, server, spec))
 }
 
 func (h *realHub) stopServer(pod string) result {
@@ -132,24 +162,48 @@ func TestStopServer(t *testing.T) {
 	}
 }
 
-func TestJupyterHubExampleEndsTheWait(t *testing.T) {
+func TestJupyterHubExampleTellsUsersWhyAndLetsThemTryAgain(t *testing.T) {
 	t.Parallel()
-	needLab(t)
+	needLostNode(t)
 	s := newSpace(t)
 	hub := startHub(s)
-	example, err := os.ReadFile("../examples/jupyterhub.yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	policy := regexp.MustCompile(`(?m)^(\s+)action: stop-server`).ReplaceAllString(string(example), "$0\n${1}enforce: true")
-	policy = regexp.MustCompile(`(?m)^\s+enforce: false.*\n`).ReplaceAllString(policy, "")
-	policy = regexp.MustCompile(`namespaces: .*`).ReplaceAllString(policy, "namespaces: "+s.name)
-	hub.spawn("user1", "")
-	s.notebook("jupyter-user1", "user1", "")
+	hub.spawn("typo", "")
+	hub.spawn("stranded", "")
+	s.notebook("jupyter-typo", "typo", "")
+	s.notebookWith(onLostNode, "jupyter-stranded", "stranded", "")
+	typo, stranded := hub.progress("typo"), hub.progress("stranded")
 
-	enforcer := s.start(append([]string{"enforce", "--policy", s.write("policy.yaml", policy), "--enforcer-namespace", s.name, "--listen", "127.0.0.1:0"}, hub.flags...)...)
-	enforcer.awaitOutput("the Hub has ended the spawn")
-	if hub.state("user1", "") == "spawn" || strings.Contains(enforcer.stdout.String()+enforcer.stderr.String(), hub.token) {
-		t.Errorf("the user still waits, or the token was logged:\n%s", &enforcer.stdout)
+	e := s.enforce(example(t, "jupyterhub.yaml", "after: 30s", "after: 10s"), hub.flags...)
+	for last, want := range map[string]string{typo(): "Try another profile", stranded(): "has stopped answering"} {
+		if !strings.Contains(last, `"failed": true`) || !strings.Contains(last, "Your server could not start") || !strings.Contains(last, want) {
+			t.Errorf("the user is not told %q, but: %s", want, last)
+		}
+	}
+	for _, ended := range e.awaitLines("action ended", 2) {
+		if user := strings.TrimPrefix(ended.Pod.Name, "jupyter-"); ended.Outcome != "done" || hub.state(user, "") != "" {
+			t.Errorf("%s cannot try again:\n%s", user, &e.stdout)
+		}
+	}
+	e.finish("notebook-cannot-start stop-server jupyter-typo", "notebook-node-lost stop-server jupyter-stranded")
+	if strings.Contains(e.stdout.String()+e.stderr.String(), hub.token) {
+		t.Error("the token was logged")
+	}
+}
+
+// The spawn was stopped while its node still looked Ready, so nothing followed the Hub's own delete.
+func TestStopServerFreesAHubThatWaitsForAPodOnALostNode(t *testing.T) {
+	t.Parallel()
+	needLostNode(t)
+	s := newSpace(t)
+	hub := startHub(s)
+	hub.spawn("early", "")
+	s.notebookWith(onLostNode+", volumes: [{name: home, persistentVolumeClaim: {claimName: home}}]", "jupyter-early", "early", "")
+	hub.call(http.MethodDelete, "early", "/server", nil)
+	s.awaitPod("jupyter-early", "deleting", func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })
+
+	hub.stopServer(s.name+"/jupyter-early").expect(1, "Unfenced")
+	hub.run(append([]string{"stop-server", "jupyter-early", "--yes", "--allow", "Unfenced"}, hub.flags...)...).expect(0, "the Hub has ended the spawn")
+	if state := hub.state("early", ""); state != "" {
+		t.Errorf("the Hub is still at %q", state)
 	}
 }

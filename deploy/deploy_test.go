@@ -3,6 +3,7 @@ package deploy_test
 import (
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"slices"
@@ -26,16 +27,19 @@ var needs = map[model.Action][]plan.Permission{
 	model.Evict:       {plan.EvictPods},
 	model.Delete:      {plan.DeletePods},
 	model.ForceDelete: {plan.DeletePods, plan.PatchStatus},
-	model.StopServer:  nil,
+	model.StopServer:  nil, // its delete on a lost node comes with force-delete
 }
 
 const aHub = "hubs[0].namespace=hub,hubs[0].url=http://hub.hub:8081,hubs[0].tokenSecret=hub-token"
 
 type object struct {
 	Kind     string
-	Metadata struct{ Name, Namespace string }
-	Data     map[string]string
-	Rules    []struct {
+	Metadata struct {
+		Name, Namespace string
+		Labels          map[string]string
+	}
+	Data  map[string]string
+	Rules []struct {
 		Groups           []string `yaml:"apiGroups"`
 		Resources, Verbs []string
 		Names            []string `yaml:"resourceNames"`
@@ -178,12 +182,55 @@ func TestChartKeepsToItsNamespaces(t *testing.T) {
 	}, bindings)
 }
 
+func TestChartTakesAPlatformsValues(t *testing.T) {
+	text := rendered(t, "--values=testdata/platform.yaml")
+	objects := decode(t, text)
+	for _, kind := range []string{"Deployment", "Service", "ServiceMonitor", "PrometheusRule", "PodDisruptionBudget", "NetworkPolicy"} {
+		labels := objects[kind+" ops/sweeper"].Metadata.Labels
+		wantEqual(t, kind+": platform unstick", kind+": "+labels["team"]+" "+labels["app.kubernetes.io/name"])
+	}
+	_, writes := objects["ClusterRole /unstick-enforcer-ops"].rights()
+	wantEqual(t, writesFor(model.Fail, model.FailJob), writes)
+	for _, want := range []string{
+		`unstick@sha256:00`, `{name: "our-policy"}`, `--webhook-format=slack`, `serviceAccountName: "robot"`, `name: "robot", namespace`, `tier: control`,
+		`"fsGroup":1000,"runAsNonRoot":true`, `"readOnlyRootFilesystem":false`, `/etc/hub-ca`, `dnsPolicy: Default`, `alert: UnstickNoLeader`,
+	} {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %s", want)
+		}
+	}
+	if strings.Contains(text, "runAsUser") || strings.Contains(text, "kind: ConfigMap") || strings.Contains(text, "podAntiAffinity") {
+		t.Error("it has a fixed user, or what the values replace")
+	}
+}
+
+func TestChartCanLeaveIdentityAndRightsToOthers(t *testing.T) {
+	names := slices.Sorted(maps.Keys(decode(t, rendered(t, "rbac.create=false,serviceAccount.create=false,policyReaders[0].kind=Group,policyReaders[0].name=sre"))))
+	wantEqual(t, []string{"ConfigMap ops/unstick-policy", "Deployment ops/unstick", "Service ops/unstick"}, names)
+}
+
+// helm upgrade --reuse-values has none of the values that came after the installed chart.
+func TestChartNeedsNoValueThatTheFirstReleaseLacked(t *testing.T) {
+	absent := "webhook=null,rbac=null,serviceAccount=null,serviceMonitor=null,prometheusRule=null,podDisruptionBudget=null,networkPolicy=null," +
+		"podSecurityContext=null,securityContext=null,commonLabels=null,podLabels=null"
+	wantEqual(t, rendered(t, "actions={fail}"), rendered(t, "actions={fail}", absent))
+}
+
+func TestChartHasTheShippedAlerts(t *testing.T) {
+	wantEqual(t, read(t, "alerts.yaml"), read(t, "chart/alerts.yaml"))
+	if text := rendered(t, "prometheusRule.enabled=true"); !strings.Contains(text, "alert: PodsStuck") || strings.Contains(text, "UnstickNoLeader") {
+		t.Error("a read-only enforcer should get every alert but that for a missing leader")
+	}
+}
+
 func TestChartRefusesMistakes(t *testing.T) {
 	for value, want := range map[string]string{
-		"namespace={a}":              "namespace",
-		"actions={remove-finalizer}": "actions",
-		"actions={stop-server}":      "needs an entry under hubs",
-		"image.repository=":          "set image.repository",
+		"namespace={a}":                      "namespace",
+		"actions={remove-finalizer}":         "actions",
+		"actions={stop-server}":              "needs an entry under hubs",
+		"policy=a,existingPolicyConfigMap=b": "not both",
+		"rbac.creat=false":                   "creat",
+		"image.repository=":                  "set image.repository",
 	} {
 		if output, err := template(t, value); err == nil || !strings.Contains(output, want) {
 			t.Errorf("%s: %v\n%s", value, err, model.Bound(output, 300))
@@ -198,7 +245,10 @@ func template(t *testing.T, values ...string) (string, error) {
 	}
 	args := []string{"template", "unstick", "chart", "--namespace=ops", "--set=image.repository=example.com/unstick"}
 	for _, value := range values {
-		args = append(args, "--set="+value)
+		if !strings.HasPrefix(value, "--") {
+			value = "--set=" + value
+		}
+		args = append(args, value)
 	}
 	output, err := exec.CommandContext(t.Context(), "helm", args...).Output()
 	if failure, ok := errors.AsType[*exec.ExitError](err); ok {

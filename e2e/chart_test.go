@@ -115,6 +115,10 @@ image: {repository: lab.test/unstick, tag: %s, pullPolicy: Never}
 namespaces: [%s]
 replicas: 1
 hostNetwork: true
+dnsPolicy: Default
+podSecurityContext: {runAsUser: 1000650000}
+podDisruptionBudget: {enabled: true}
+networkPolicy: {enabled: true}
 nodeSelector: %s
 extraEnv: [{name: KUBERNETES_SERVICE_HOST, value: 127.0.0.1}, {name: KUBERNETES_SERVICE_PORT, value: "%d"}]
 `, r.name, watched, healthyNode, cluster.port))
@@ -178,7 +182,7 @@ func (r *release) may(namespace string, rights map[string]bool) {
 	}
 }
 
-// imageTarball does what deploy/Dockerfile says, since the lab has no image builder. It leaves out
+// imageTarball does what deploy/Dockerfile says, with no need of a registry. It leaves out
 // the certificates, which only a Hub behind https needs.
 func imageTarball(t *testing.T, tagged string) string {
 	t.Helper()

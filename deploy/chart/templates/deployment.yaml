@@ -1,11 +1,15 @@
 {{- if and (has "stop-server" .Values.actions) (not .Values.hubs) }}
 {{- fail "the action stop-server needs an entry under hubs" }}
 {{- end }}
+{{- if and .Values.policy .Values.existingPolicyConfigMap }}
+{{- fail "set policy or existingPolicyConfigMap, not both" }}
+{{- end }}
+{{- $webhook := (.Values.webhook).urlSecret }}
 {{- $hubs := ternary .Values.hubs list (has "stop-server" .Values.actions) }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  name: unstick
+  name: {{ include "unstick.name" . }}
   {{- include "unstick.metadata" . | nindent 2 }}
 spec:
   replicas: {{ .Values.replicas }}
@@ -18,20 +22,17 @@ spec:
     matchLabels: {app.kubernetes.io/name: unstick}
   template:
     metadata:
-      {{- include "unstick.labels" . | nindent 6 }}
+      {{- include "unstick.labelsWith" (list . .Values.podLabels) | nindent 6 }}
       {{- with .Values.podAnnotations }}
       annotations: {{ toJson . }}
       {{- end }}
     spec:
-      serviceAccountName: unstick
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        seccompProfile: {type: RuntimeDefault}
+      serviceAccountName: {{ include "unstick.serviceAccount" . }}
+      {{- $pod := dict "runAsNonRoot" true "seccompProfile" (dict "type" "RuntimeDefault") }}
+      securityContext: {{ mergeOverwrite $pod (.Values.podSecurityContext | default dict) | toJson }}
       containers:
         - name: enforcer
-          image: {{ printf "%s:%v" (required "set image.repository to where you pushed the image; see docs/deploy.md" .Values.image.repository) (.Values.image.tag | default .Chart.AppVersion) | quote }}
+          image: {{ include "unstick.image" . | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             - enforce
@@ -51,6 +52,10 @@ spec:
             {{- range $hubs }}
             - {{ printf "--hub=%s=%s" .namespace .url | quote }}
             - --hub-token-file={{ .namespace }}=/etc/unstick/hubs/{{ .namespace }}
+            {{- end }}
+            {{- if $webhook }}
+            - --webhook-url-file=/etc/unstick/webhook/url
+            - --webhook-format={{ .Values.webhook.format | default "json" }}
             {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
@@ -72,18 +77,28 @@ spec:
             timeoutSeconds: 5
             periodSeconds: 5
           resources: {{ toJson .Values.resources }}
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
+          {{- $container := dict "allowPrivilegeEscalation" false "readOnlyRootFilesystem" true "capabilities" (dict "drop" (list "ALL")) }}
+          securityContext: {{ mergeOverwrite $container (.Values.securityContext | default dict) | toJson }}
           volumeMounts:
             # A whole folder, because the kubelet never updates a subPath.
             - {name: policy, mountPath: /etc/unstick/policy, readOnly: true}
             {{- if $hubs }}
             - {name: hubs, mountPath: /etc/unstick/hubs, readOnly: true}
             {{- end }}
+            {{- if $webhook }}
+            - {name: webhook, mountPath: /etc/unstick/webhook, readOnly: true}
+            {{- end }}
+            {{- range .Values.extraVolumeMounts }}
+            - {{ toJson . }}
+            {{- end }}
       volumes:
-        - {name: policy, configMap: {name: unstick-policy}}
+        - {name: policy, configMap: {name: {{ .Values.existingPolicyConfigMap | default "unstick-policy" | quote }}}}
+        {{- with $webhook }}
+        - {name: webhook, secret: {secretName: {{ quote . }}, items: [{key: url, path: url}]}}
+        {{- end }}
+        {{- range .Values.extraVolumes }}
+        - {{ toJson . }}
+        {{- end }}
         {{- with $hubs }}
         - name: hubs
           projected:
@@ -92,6 +107,9 @@ spec:
               - secret: {name: {{ quote .tokenSecret }}, items: [{key: token, path: {{ quote .namespace }}}]}
               {{- end }}
         {{- end }}
+      {{- with .Values.affinity }}
+      affinity: {{ toJson . }}
+      {{- else }}
       # The replicas keep apart, so that one outlives a lost node.
       affinity:
         podAntiAffinity:
@@ -101,6 +119,16 @@ spec:
                 topologyKey: kubernetes.io/hostname
                 labelSelector:
                   matchLabels: {app.kubernetes.io/name: unstick}
+      {{- end }}
+      {{- with .Values.topologySpreadConstraints }}
+      topologySpreadConstraints: {{ toJson . }}
+      {{- end }}
+      {{- with .Values.dnsPolicy }}
+      dnsPolicy: {{ . }}
+      {{- end }}
+      {{- with .Values.dnsConfig }}
+      dnsConfig: {{ toJson . }}
+      {{- end }}
       nodeSelector: {{ merge (dict "kubernetes.io/os" "linux") .Values.nodeSelector | toJson }}
       {{- with .Values.tolerations }}
       tolerations: {{ toJson . }}

@@ -1,4 +1,5 @@
-{{- /* Nodes have no namespace, so this right is always cluster-wide. */}}
+{{- if dig "create" true (.Values.rbac | default dict) }}
+{{- /* These kinds have no namespace, so the rights are always cluster-wide. */}}
 {{- $name := printf "%s:nodes" (include "unstick.globalName" .) }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -7,6 +8,8 @@ metadata:
   {{- include "unstick.labels" . | nindent 2 }}
 rules:
   - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [namespaces, persistentvolumes], verbs: [get, list]}
+  - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [get, list]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -15,3 +18,4 @@ metadata:
   {{- include "unstick.labels" . | nindent 2 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ quote $name }}}
 {{ include "unstick.subjects" . }}
+{{- end }}

@@ -1,9 +1,4 @@
-apiVersion: v1
-kind: ServiceAccount
-metadata:
-  name: unstick
-  {{- include "unstick.metadata" . | nindent 2 }}
----
+{{- if dig "create" true (.Values.rbac | default dict) }}
 # The lease, and what the brakes have spent. The enforcer cannot change its own policy.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -27,3 +22,4 @@ metadata:
   {{- include "unstick.metadata" . | nindent 2 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: unstick}
 {{ include "unstick.subjects" . }}
+{{- end }}

@@ -1,3 +1,4 @@
+{{- if dig "create" true (.Values.rbac | default dict) }}
 {{- /* The rights over workloads: in the chosen namespaces, else in all. */}}
 {{- $name := include "unstick.globalName" . }}
 {{- $actions := .Values.actions }}
@@ -10,7 +11,10 @@ rules:
   - {apiGroups: [""], resources: [pods, events, replicationcontrollers], verbs: [get, list, watch]}
   - {apiGroups: [apps], resources: [deployments, replicasets, statefulsets, daemonsets], verbs: [get, list, watch]}
   - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch]}
-  - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, list]}
+  - {apiGroups: [""], resources: [persistentvolumeclaims, services, serviceaccounts, resourcequotas, limitranges], verbs: [get, list]}
+  - {apiGroups: [apps], resources: [controllerrevisions], verbs: [get, list]}
+  - {apiGroups: [batch], resources: [cronjobs], verbs: [get, list]}
+  - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [get, list]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [get, list]}
   {{- if $actions }}
   - {apiGroups: [""], resources: [events], verbs: [create]}
@@ -21,7 +25,7 @@ rules:
   {{- if or (has "fail" $actions) (has "force-delete" $actions) }}
   - {apiGroups: [""], resources: [pods/status], verbs: [patch]}
   {{- end }}
-  {{- if has "fail-job" $actions }}
+  {{- if or (has "fail-job" $actions) (and $actions (.Values.rbac).annotateJobs) }}
   - {apiGroups: [batch], resources: [jobs], verbs: [patch]}
   {{- end }}
   {{- if has "evict" $actions }}
@@ -42,4 +46,5 @@ metadata:
   {{- include "unstick.labels" $ | nindent 2 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}}
 {{ include "unstick.subjects" $ }}
+{{- end }}
 {{- end }}

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: Service
 metadata:
-  name: unstick
+  name: {{ include "unstick.name" . }}
   {{- include "unstick.metadata" . | nindent 2 }}
   annotations:
     prometheus.io/scrape: "true"

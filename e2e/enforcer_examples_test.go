@@ -3,9 +3,13 @@
 package e2e
 
 import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -119,4 +123,34 @@ func TestExampleTolerances(t *testing.T) {
 	s.awaitPod(unscheduled, "gone", isGone)
 	s.awaitPod(unready, "gone", isGone)
 	e.finish("stateless-on-unready-node delete "+stateless, "unscheduled delete "+unscheduled, "unready evict "+unready)
+}
+
+func TestTenantThatOptedInIsActedOnAndTheWebhookIsTold(t *testing.T) {
+	t.Parallel()
+	s, other := newSpace(t), newSpace(t)
+	var posts sync.Map
+	webhook := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
+		var post struct{ Kind, Text string }
+		if json.NewDecoder(request.Body).Decode(&post) == nil && strings.Contains(post.Text, s.name) {
+			posts.Store(post.Kind, post.Text)
+		}
+	}))
+	defer webhook.Close()
+	awaitPost := func(kind string) {
+		eventually(t, kind, func() bool { _, found := posts.Load(kind); return found })
+	}
+	s.apply(job("train", "backoffLimit: 6", cannotPull))
+	other.apply(job("train", "backoffLimit: 6", cannotPull))
+	pod := s.awaitStuck("train", "ImagePull", 1)[0].Name
+	e := s.enforce(`{apiVersion: unstick/v1, kind: Policy, rules: [{name: tenants, match: {namespaceSelector: unstick=on}, after: 1s, action: fail-job, enforce: true}]}`,
+		"-n", s.name+","+other.name, "--webhook-url-file", s.write("url", webhook.URL+"/s3cret\n"))
+	awaitPost("IncidentBegan")
+
+	s.kubectl("label", "namespace", s.name, "unstick=on")
+	awaitPost("ActionStarting")
+	awaitPost("IncidentEnded")
+	e.awaitMetrics(`unstick_incidents{code="ImageMissing"} 1`)
+	if e.finish("tenants fail-job " + pod); strings.Contains(e.stdout.String(), "s3cret") {
+		t.Error("the webhook's address was logged")
+	}
 }

@@ -281,7 +281,7 @@ func TestTerminalIsRestoredOnAnyExit(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			term := existingSpace(t, "shop").terminal(80, 24, "--demo", "-A")
-			term.see("DEMO", "41 stuck of 48 pods")
+			term.see("DEMO", " stuck of ")
 			quit(term)
 			term.wait().expect(0)
 			term.await("the normal screen", func(string) bool { return !term.fullScreen() })

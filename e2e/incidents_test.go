@@ -215,15 +215,19 @@ func sickNodeIncident(t *testing.T, own *lab) {
 
 	s = s.in("edge,sick")
 	term := s.reviewFix("thumbs", "cordon")
-	term.see("no new pod goes to node-2", "pods, 6 stuck")
+	term.see("no new pod goes to node-2", "pods, 6 stuck", "may stay Pending")
 	term.confirmByButton("cordon")
 	term.see("Next: evict 6 stuck pods from node-2")
 	term.press(enter)
 	term.confirmByWord("evict")
 	term.see("6 done")
-	s.awaitCalm()
+	// As the plan warned, the five with a spread rule wait for node-2. The sixth moves.
+	s.in("sick").awaitCalm()
+	s.poll("the other replacements to be unschedulable", func() bool { return len(s.findings("--reason", "Unschedulable", "--patience", "0")) == 5 })
 	s.run("cordon", "node-2", "--yes").expect(1, "already cordoned")
+	own.run(t, "on", "node-2", "sh", "-c", "mkdir -p /var/lib/scratch; touch /var/lib/scratch/ok")
 	s.undo(term, "uncordon", "node-2")
+	s.awaitCalm()
 	s.run("uncordon", "node-2", "--yes").expect(1, "not cordoned")
 	s.in("edge").kubectl("delete", "namespace", "edge", "sick", "--wait=false")
 }

@@ -99,7 +99,7 @@ func TestRollbackSaysWhenTheRootIsElsewhere(t *testing.T) {
 		got := s.run("rollback", "deploy/app", "--dry-run")
 		return strings.Contains(got.stdout+got.stderr, "this will not help, as the root is elsewhere: ConfigMap settings is missing")
 	})
-	if got := s.run("rollback", "deploy/app", "--to-revision", "1", "--yes"); !regexp.MustCompile(`rollback (failed|pending)`).MatchString(got.stdout) {
+	if got := s.run("rollback", "deploy/app", "--to-revision", "1", "--yes"); !regexp.MustCompile(`rollback (failed|pending)`).MatchString(got.stdout + got.stderr) {
 		t.Fatal(got)
 	}
 	s.poll("revision 3 to be stuck as well", func() bool {

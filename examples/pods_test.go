@@ -46,7 +46,9 @@ func pod(traits ...trait) scene {
 func in(namespace string) trait { return func(s *scene) { s.Pod.Namespace = namespace } }
 
 func ownedBy(kind string) trait {
-	return func(s *scene) { s.Pod.Owner = model.Owner{APIVersion: map[string]string{"Job": "batch/v1"}[kind], Kind: kind, Name: "owner"} }
+	return func(s *scene) {
+		s.Pod.Owner = model.Owner{APIVersion: map[string]string{"Job": "batch/v1"}[kind], Kind: kind, Name: "owner"}
+	}
 }
 
 func annotated(key, value string) trait {

@@ -265,4 +265,3 @@ func (r *run) whatLanded() string {
 	}
 	return "; this did land: " + strings.Join(summaries, ", ")
 }
-

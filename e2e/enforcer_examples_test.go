@@ -140,7 +140,7 @@ func TestTenantThatOptedInIsActedOnAndTheWebhookIsTold(t *testing.T) {
 		eventually(t, kind, func() bool { _, found := posts.Load(kind); return found })
 	}
 	s.apply(job("train", "backoffLimit: 6", cannotPull))
-	other.apply(job("train", "backoffLimit: 6", cannotPull))
+	other.apply(job("train", "backoffLimit: 6", needsConfig))
 	pod := s.awaitStuck("train", "ImagePull", 1)[0].Name
 	e := s.enforce(`{apiVersion: unstick/v1, kind: Policy, rules: [{name: tenants, match: {namespaceSelector: unstick=on}, after: 1s, action: fail-job, enforce: true}]}`,
 		"-n", s.name+","+other.name, "--webhook-url-file", s.write("url", webhook.URL+"/s3cret\n"))
@@ -149,7 +149,7 @@ func TestTenantThatOptedInIsActedOnAndTheWebhookIsTold(t *testing.T) {
 	s.kubectl("label", "namespace", s.name, "unstick=on")
 	awaitPost("ActionStarting")
 	awaitPost("IncidentEnded")
-	e.awaitMetrics(`unstick_incidents{code="ImageMissing"} 1`)
+	e.awaitMetrics(`unstick_incidents{code="ConfigMapMissing"} 1`)
 	if e.finish("tenants fail-job " + pod); strings.Contains(e.stdout.String(), "s3cret") {
 		t.Error("the webhook's address was logged")
 	}

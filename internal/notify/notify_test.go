@@ -14,6 +14,7 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/incident"
 	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/workload"
 )
 
 const address = "https://hooks.test/services/s3cret"
@@ -95,7 +96,7 @@ func TestABadFileIsNamedAndNotQuoted(t *testing.T) {
 }
 
 func TestClusterTextStaysTextAndKeepsItsSecrets(t *testing.T) {
-	post := Began(&incident.Incident{Root: incident.Root{
+	post := Began(&incident.Incident{Workloads: []workload.State{{ID: workload.ID{Kind: "Deployment", Namespace: "shop", Name: "cart"}}}, Root: incident.Root{
 		Code: incident.AppError, Object: target.Target{Kind: "Deployment", Namespace: "shop", Name: "cart"}, Quote: "a log line",
 		Summary: "<!channel> \x1b[2J cannot reach postgres://app:hunter2@db " + strings.Repeat("x ", 9000),
 	}}, "prod", time.Now())

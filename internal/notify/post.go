@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -71,7 +72,10 @@ func newPost(kind, context, text string, now time.Time) Post {
 
 // Began tells of a new incident. It quotes no log.
 func Began(of *incident.Incident, context string, now time.Time) Post {
-	text := fmt.Sprintf("%s, %s: %s", of.Code, summarize(of).Object, of.Summary)
+	text := model.Bound(redact.Diagnosis(of.Summary), maxTextBytes/2) + ". " + affected(of)
+	if !of.Certain {
+		text = "likely, " + text
+	}
 	if of.Fix.Summary != "" {
 		text += ". Fix: " + of.Fix.Summary
 	}
@@ -82,10 +86,18 @@ func Began(of *incident.Incident, context string, now time.Time) Post {
 
 // Ended tells of an incident that was last seen at the given time.
 func Ended(of *incident.Incident, context string, lastSeen time.Time) Post {
-	text := fmt.Sprintf("Ended after %s: %s, %s", model.Age(lastSeen.Sub(of.Since)), of.Code, summarize(of).Object)
+	text := fmt.Sprintf("Ended after %s: %s. %s", model.Age(lastSeen.Sub(of.Since)), of.Code, affected(of))
 	post := newPost("IncidentEnded", context, text, lastSeen)
 	post.Incident = summarize(of)
 	return post
+}
+
+func affected(of *incident.Incident) string {
+	names := make([]string, len(of.Workloads))
+	for i, state := range of.Workloads {
+		names[i] = Object{state.Kind, state.Namespace, state.Name}.String()
+	}
+	return "Affected: " + cmp.Or(narrate.Few(names, 3), "no workload")
 }
 
 func summarize(of *incident.Incident) *Incident {

@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	enter  = "\r"
-	escape = "\x1b"
+	enter = "\r"
+	// escape is in the kitty protocol's form, since a bare ESC and the next key can be read as alt+key.
+	escape = "\x1b[27u"
 	tab    = "\t"
 	ctrlD  = "\x04"
 )

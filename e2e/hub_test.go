@@ -174,7 +174,7 @@ func TestJupyterHubExampleTellsUsersWhyAndLetsThemTryAgain(t *testing.T) {
 	typo, stranded := hub.progress("typo"), hub.progress("stranded")
 
 	e := s.enforce(example(t, "jupyterhub.yaml", "after: 30s", "after: 10s"), hub.flags...)
-	for last, want := range map[string]string{typo(): "Try another profile", stranded(): "has stopped answering"} {
+	for last, want := range map[string]string{typo(): "Try another profile", stranded(): "another machine"} {
 		if !strings.Contains(last, `"failed": true`) || !strings.Contains(last, "Your server could not start") || !strings.Contains(last, want) {
 			t.Errorf("the user is not told %q, but: %s", want, last)
 		}

@@ -24,7 +24,7 @@ rules:
       causes: [NotFound, InvalidName, NeverPull, PlatformMismatch, MissingSecret, MissingConfigMap, MissingKey, RunAsNonRoot, Command]
     after: 30s
     action: stop-server
-    message: Your server cannot start as it is set up. Try another profile, or tell the Hub's administrator.
+    message: Try another profile, or tell the Hub's administrator.
     # A class of 200 that all chose one broken profile is no outage, and its students will try again.
     limits: {maxOwners: 250, perMinute: 200, perOwnerPerHour: 30}
     enforce: false
@@ -39,7 +39,7 @@ rules:
     action: stop-server
     # Nobody has worked in a server that was never ready, so nothing is writing to its home volume.
     allow: [Unfenced]
-    message: The machine that it was given has stopped answering. Please try again.
+    message: Please try again, to get another machine.
     limits: {perMinute: 200, perOwnerPerHour: 30}
     enforce: false
 
@@ -51,6 +51,6 @@ rules:
       reasons: [ImagePull, CrashLoop, NotReady, Unschedulable]
     after: 5m
     action: stop-server
-    message: Your server did not start in time. Please try again in a few minutes.
+    message: This often passes, so please try again in a few minutes.
     limits: {maxOwners: 250, perMinute: 200, perOwnerPerHour: 30}
     enforce: false

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"reflect"
 	"slices"
 	"time"
 
@@ -87,8 +86,9 @@ func (s *Session) triageLoop(ctx context.Context) {
 }
 
 func (s *Session) setReport(report *incident.Report, from *board.Board) {
+	unchanged := report.Equal(s.report) // outside the lock, as only this loop sets it
 	s.mu.Lock()
-	if s.reportedBoard = from; !reflect.DeepEqual(report, s.report) {
+	if s.reportedBoard = from; !unchanged {
 		s.report = report
 	}
 	s.mu.Unlock()

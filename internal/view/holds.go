@@ -18,6 +18,7 @@ var Holds = []Hold{
 	{"Queued", "queued", "it is waiting its turn, or room is being made for it"},
 	{"Snoozed", "snoozed", "someone has asked for time"},
 	{"Recovering", "recovering", "it is Ready again for now, or a new pull is under way"},
+	{"NamespaceUnread", "namespace unread", "the rule goes by its namespace's labels, which cannot be read"},
 	{"Mirror", "static pod", "its node runs it from a file, so the API cannot remove it"},
 	{"NotStarted", "no kubelet", "no kubelet has taken the pod, so none would end it"},
 	{"NoJob", "no job", "the rule fails a Job, and the pod has none"},

@@ -171,20 +171,22 @@ func TestJupyterHubExampleTellsUsersWhyAndLetsThemTryAgain(t *testing.T) {
 	hub.spawn("stranded", "")
 	s.notebook("jupyter-typo", "typo", "")
 	s.notebookWith(onLostNode, "jupyter-stranded", "stranded", "")
-	typo, stranded := hub.progress("typo"), hub.progress("stranded")
+	hub.spawn("huge", "")
+	s.notebookWith(`$HERE, containers: [{name: app, image: $IMAGE, resources: {requests: {memory: 900Ti}}}]`, "jupyter-huge", "huge", "")
+	typo, stranded, huge := hub.progress("typo"), hub.progress("stranded"), hub.progress("huge")
 
-	e := s.enforce(example(t, "jupyterhub.yaml", "after: 30s", "after: 10s"), hub.flags...)
-	for last, want := range map[string]string{typo(): "Try another profile", stranded(): "another machine"} {
+	e := s.enforce(example(t, "jupyterhub.yaml", "after: 30s", "after: 10s", "after: 45s", "after: 10s"), hub.flags...)
+	for last, want := range map[string]string{typo(): "Try another profile", stranded(): "another machine", huge(): "smaller profile"} {
 		if !strings.Contains(last, `"failed": true`) || !strings.Contains(last, "Your server could not start") || !strings.Contains(last, want) {
 			t.Errorf("the user is not told %q, but: %s", want, last)
 		}
 	}
-	for _, ended := range e.awaitLines("action ended", 2) {
+	for _, ended := range e.awaitLines("action ended", 3) {
 		if user := strings.TrimPrefix(ended.Pod.Name, "jupyter-"); ended.Outcome != "done" || hub.state(user, "") != "" {
 			t.Errorf("%s cannot try again:\n%s", user, &e.stdout)
 		}
 	}
-	e.finish("notebook-cannot-start stop-server jupyter-typo", "notebook-node-lost stop-server jupyter-stranded")
+	e.finish("notebook-cannot-start stop-server jupyter-typo", "notebook-node-lost stop-server jupyter-stranded", "notebook-too-large stop-server jupyter-huge")
 	if strings.Contains(e.stdout.String()+e.stderr.String(), hub.token) {
 		t.Error("the token was logged")
 	}

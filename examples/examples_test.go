@@ -17,6 +17,8 @@ import (
 
 const notFound = "rpc error: code = NotFound desc = failed to resolve reference: not found"
 
+const noCPU = "0/3 nodes are available: 3 Insufficient cpu. preemption: 0/3 nodes are available: "
+
 type story struct {
 	name  string
 	scene scene
@@ -35,6 +37,11 @@ var stories = map[string][]story{
 		{"once ready", pod(notebook, running(longAgo, "False", began), failingProbe), "no rule"},
 		{"waits for a node", pod(notebook, noRoom), "notebook-not-starting: stop-server at 5m"},
 		{"on a lost node", pod(notebook, nodeIs("Unknown"), running(began, "False", began)), "notebook-node-lost: stop-server at 30s"},
+		{"too large", pod(notebook, unscheduled(noCPU+"3 Preemption is not helpful for scheduling.")), "notebook-too-large: stop-server at 45s"},
+		{"a larger node is coming", pod(notebook, unscheduled(noCPU+"3 Preemption is not helpful for scheduling."), autoscaling),
+			"notebook-too-large: stop-server at 45s, held: Queued"},
+		{"merely full", pod(notebook, unscheduled(noCPU+"1 No preemption victims found for incoming pod, 2 Preemption is not helpful for scheduling.")),
+			"notebook-not-starting: stop-server at 5m"},
 		{"no notebook", pod(failedPulls(3, notFound)), "no rule"},
 	},
 	"batch-queue.yaml": {

@@ -29,6 +29,18 @@ rules:
     limits: {maxOwners: 250, perMinute: 200, perOwnerPerHour: 30}
     enforce: false
 
+  # Even an empty node could not hold it. A pod for which an autoscaler is adding a node is held, by the guard Queued.
+  - name: notebook-too-large
+    match:
+      selector: component=singleuser-server
+      reasons: [Unschedulable]
+      messages: ['Insufficient .*preemption: 0/\d+ nodes are available: \d+ Preemption is not helpful for scheduling\.*$']
+    after: 45s
+    action: stop-server
+    message: No machine is that large. Try a smaller profile.
+    limits: {maxOwners: 250, perMinute: 200, perOwnerPerHour: 30}
+    enforce: false
+
   # The node has gone silent. The Hub refuses another try until the pod is gone, so stop-server also force-deletes it.
   - name: notebook-node-lost
     match:

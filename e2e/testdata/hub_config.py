@@ -1,5 +1,6 @@
 """A JupyterHub whose spawner does what KubeSpawner does about a stuck pod. The tests create the pods."""
 import asyncio
+import functools
 import json
 import os
 from collections.abc import AsyncIterator
@@ -11,24 +12,33 @@ from jupyterhub.spawner import Spawner
 PORT = int(os.environ["HUB_PORT"])
 
 
-async def kubectl(*args: str) -> bytes:
+async def kubectl(*args: str) -> asyncio.StreamReader:
     process = await asyncio.create_subprocess_exec("kubectl", "-n", os.environ["HUB_NAMESPACE"], *args, stdout=asyncio.subprocess.PIPE)
-    return (await process.communicate())[0]
+    assert process.stdout
+    return process.stdout
 
 
-async def listed(*args: str) -> list[dict[str, Any]]:
-    return list(json.loads(await kubectl("get", "-o", "json", *args))["items"])
+EVENTS: dict[str, dict[str, Any]] = {}
+
+
+async def reflect_events() -> None:
+    async for line in await kubectl("get", "events", "--watch", "-o", 'jsonpath={@}{"\\n"}'):
+        event = json.loads(line)
+        EVENTS[event["metadata"]["uid"]] = event
+
+
+@functools.cache
+def start_reflector() -> asyncio.Task[None]:
+    return asyncio.create_task(reflect_events())
 
 
 class WaitingSpawner(Spawner):
-    events: list[dict[str, Any]] = []
-
-    async def pod_names(self) -> list[str]:
-        own = {"hub.jupyter.org/username": self.user.name, "hub.jupyter.org/servername": self.name}
-        return [pod["metadata"]["name"] for pod in await listed("pods") if own.items() <= pod["metadata"].get("annotations", {}).items()]
+    @property
+    def events(self) -> list[dict[str, Any]]:
+        return [event for event in EVENTS.values() if event["involvedObject"]["name"] == f"jupyter-{self.user.name}"]
 
     async def start(self) -> tuple[str, int]:
-        self.events = []
+        start_reflector()
         if not self.user.name.startswith("running"):
             await asyncio.sleep(3600)
         # Anything that answers HTTP counts as a server that is up, so the Hub itself will do.
@@ -36,20 +46,19 @@ class WaitingSpawner(Spawner):
 
     async def progress(self) -> AsyncIterator[dict[str, Any]]:
         """Relays the pod's Events once a second. The Hub stops asking as soon as the spawn is cancelled."""
-        names: list[str] = []
+        relayed = 0
         while True:
-            names = names or await self.pod_names()
-            known = {event["metadata"]["uid"] for event in self.events}
-            self.events = [event for event in await listed("events") if event["involvedObject"]["name"] in names]
-            for event in self.events:
-                if event["metadata"]["uid"] not in known:
-                    yield {"message": event["message"]}
+            for event in self.events[relayed:]:
+                relayed += 1
+                yield {"message": event["message"]}
             await asyncio.sleep(1)
 
     async def stop(self, now: bool = False) -> None:
         """Waits until the pod is gone, which on a lost node it never is."""
-        for name in await self.pod_names():
-            await kubectl("delete", "pod", name, "--grace-period=1", "--wait", "--timeout=10m")
+        own = {"hub.jupyter.org/username": self.user.name, "hub.jupyter.org/servername": self.name}
+        for pod in json.loads(await (await kubectl("get", "pods", "-o", "json")).read())["items"]:
+            if own.items() <= pod["metadata"].get("annotations", {}).items():
+                await (await kubectl("delete", "pod", pod["metadata"]["name"], "--grace-period=1", "--wait", "--timeout=10m")).read()
 
     async def poll(self) -> int | None:
         return None
@@ -71,6 +80,8 @@ class NoProxy(Proxy):
 c: Any = get_config()  # type: ignore[name-defined]
 load_subconfig(os.environ["HUB_HOOK"])  # type: ignore[name-defined]
 c.JupyterHub.hub_bind_url = f"http://127.0.0.1:{PORT}"
+# The hook is called only within a second of the cancel, which a write to a busy disk could outlast.
+c.JupyterHub.db_url = "sqlite:///:memory:"
 c.JupyterHub.authenticator_class = "null"
 c.JupyterHub.spawner_class = WaitingSpawner
 c.JupyterHub.proxy_class = NoProxy

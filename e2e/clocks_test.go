@@ -168,7 +168,9 @@ func TestClockStartsAfreshAfterARecovery(t *testing.T) {
 	if item := again.Item; item.Since.Before(started) || item.Attempts > 1+int(again.Now.Sub(item.Since)/shortestBackOff) {
 		t.Errorf("it ran at %v, and then got %+v", started, item)
 	}
-	// A container that has run shows this between its failed pulls.
+	// A container that has run shows CrashLoopBackOff between its failed pulls. A fresh list then learns
+	// the cause from an attempt's event alone, which the first episode's back-off can put off.
+	w.await("an attempt of its own", func(change report.Change) bool { return change.Item.Attempts > 0 })
 	w.awaitWaiting("CrashLoopBackOff")
 	w.listAgrees(again)
 }

@@ -74,6 +74,10 @@ func TestClocksFromOneLook(t *testing.T) {
 		"a pull that failed before the last run":   {ranOnce + `, events: [` + failed + `first: 20m, last: 15m}, ` + backOff + `first: 10m}]`, "CrashLoop/Exit 10m 1"},
 		"a loop":                                   {podcase.Crashing, "CrashLoop/Exit 13m 6"},
 		"its Ready moment":                         {podcase.Recovering, "CrashLoop/Exit 13m 7"},
+		"a pull's back-off behind CrashLoopBackOff": {
+			ranOnce + `, events: [` + failed + `first: 20m, last: 15m}, {reason: BackOff, container: app, normal: true, message: 'Back-off pulling image ` + image + `', first: 19m}]`,
+			"ImagePull/Other 10m 0",
+		},
 		"a second loop that reuses the first one's event": {
 			`age: 10h, phase: Running, conditions: [{type: Ready, status: "False", since: 5s}], events: [` + backOff + `first: 9h, last: 5s}],
 			containers: [{restarts: 42, state: {stage: waiting, reason: CrashLoopBackOff, message: back-off 20s restarting failed container},

@@ -55,7 +55,8 @@ func (e *exam) errorBehindBackOff(container model.Container) model.Container {
 		return container
 	}
 	pulls, _ := e.pullEvents(container)
-	failedPull := pulls.where(isFailedPull).newest()
+	// The back-off of an image that failed before the last run can leave this one without an attempt of its own.
+	failedPull := pulls.where(isPullFailure).newest()
 	failedConfig := e.find(exit.Finished, func(event model.Event) bool {
 		return event.Reason == "Failed" && event.Container == container.Name && refine(model.Config, event.Message) != model.Other
 	}).newest()

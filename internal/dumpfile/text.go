@@ -9,9 +9,7 @@ import (
 	"fmt"
 	"io"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
+	"github.com/unstick-k8s/unstick/internal/plaintext"
 )
 
 const bufferSize = 64 << 10
@@ -35,34 +33,11 @@ func openText(source io.Reader, budget *budget) (*text, error) {
 		}
 		meter.source = unpacked
 	}
-	content := bufio.NewReaderSize(meter, bufferSize)
-	first, _ := content.Peek(4)
-	if wide := wideEncoding(first); wide != nil {
-		content = bufio.NewReaderSize(wide.NewDecoder().Reader(content), bufferSize)
-	}
-	t := &text{Reader: content, meter: meter, line: 1}
-	t.skipPrefix(byteOrderMark)
+	t := &text{Reader: bufio.NewReaderSize(plaintext.NewReader(meter), bufferSize), meter: meter, line: 1}
 	if len(t.start()) == 0 && t.meter.failure != nil {
 		return nil, t.meter.failure
 	}
 	return t, nil
-}
-
-// wideEncoding recognizes UTF-16 and UTF-32 by their mark, or by the zero bytes of ASCII text.
-func wideEncoding(first []byte) encoding.Encoding {
-	switch start := string(first); {
-	case len(start) < 2:
-		return nil
-	case start == "\xff\xfe\x00\x00":
-		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)
-	case start == "\x00\x00\xfe\xff":
-		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)
-	case start[:2] == "\xff\xfe", start[0] != 0 && start[1] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case start[:2] == "\xfe\xff", start[0] == 0 && start[1] != 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	}
-	return nil
 }
 
 // start returns a copy of the first unread bytes.

@@ -12,9 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/unstick-k8s/unstick/internal/plaintext"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -80,7 +78,7 @@ func readLines(path string, visit func(number int, line []byte)) error {
 		return err
 	}
 	defer file.Close()
-	reader := bufio.NewReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	reader := bufio.NewReader(plaintext.NewReader(file))
 	for number := 1; ; number++ {
 		line, err := reader.ReadBytes('\n')
 		if line = bytes.TrimSpace(line); len(line) > 0 {

@@ -1,7 +1,6 @@
 package yamlfile
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -9,19 +8,14 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	textunicode "golang.org/x/text/encoding/unicode"
+	"github.com/unstick-k8s/unstick/internal/plaintext"
 )
 
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // decodeText returns data as UTF-8 with plain line feeds and no byte-order mark.
 func decodeText(data []byte) string {
-	if order, wide := utf16Order(data); wide {
-		if decoded, err := textunicode.UTF16(order, textunicode.IgnoreBOM).NewDecoder().Bytes(data); err == nil {
-			data = decoded
-		}
-	}
-	return withoutJSONEscapes(lineBreaks.Replace(strings.TrimLeft(string(data), "\ufeff")))
+	return withoutJSONEscapes(lineBreaks.Replace(strings.TrimLeft(plaintext.String(data), "\ufeff")))
 }
 
 var jsonEscape = regexp.MustCompile(`(?i)\\ud[89ab]..\\ud[c-f]..|\\.`)
@@ -39,19 +33,6 @@ func withoutJSONEscapes(text string) string {
 		}
 		return escape
 	})
-}
-
-// utf16Order also knows UTF-16 without a mark, by the zero half of its first character.
-func utf16Order(data []byte) (order textunicode.Endianness, wide bool) {
-	switch {
-	case len(data) < 2:
-		return order, false
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), data[0] != 0 && data[1] == 0:
-		return textunicode.LittleEndian, true
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), data[0] == 0 && data[1] != 0:
-		return textunicode.BigEndian, true
-	}
-	return order, false
 }
 
 // pastedForms are what a chat or a web page leaves in a line, and YAML would misread or misname.

@@ -1,0 +1,44 @@
+package plaintext
+
+import (
+	"io"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+)
+
+func TestDocumentedEncodings(t *testing.T) {
+	const want = "name: café 🚀\r\n"
+	for name, form := range map[string]encoding.Encoding{
+		"UTF-8":              unicode.UTF8,
+		"UTF-8 with mark":    unicode.UTF8BOM,
+		"UTF-16LE":           unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+		"UTF-16BE":           unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+		"UTF-16LE with mark": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		"UTF-16BE with mark": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+		"UTF-32LE with mark": utf32.UTF32(utf32.LittleEndian, utf32.UseBOM),
+		"UTF-32BE with mark": utf32.UTF32(utf32.BigEndian, utf32.UseBOM),
+	} {
+		saved, err := form.NewEncoder().String(want)
+		if err != nil {
+			t.Fatal(err)
+		}
+		streamed, err := io.ReadAll(NewReader(iotest.OneByteReader(strings.NewReader(saved))))
+		if whole := String([]byte(saved)); whole != want || string(streamed) != want || err != nil {
+			t.Errorf("%s: got %q and %q, %v", name, whole, streamed, err)
+		}
+	}
+}
+
+// Callers report the line that is not UTF-8, so it must reach them as it is.
+func TestOtherBytesPassUnchanged(t *testing.T) {
+	for _, want := range []string{"", "a", "caf\xe9", "\x00\x00\x00\x00{}"} {
+		if got := String([]byte(want)); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/internal/session"
 	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model"
@@ -39,11 +38,7 @@ func (a *app) registerCompletions(root *cobra.Command) {
 	completeWith(root, "reason", texts(rowReasons()))
 	completeWith(root, "theme", themes.Names())
 	completeBy(root, "cause", func(*cobra.Command) []string { return texts(rowCauses(a.flags.filter.Reasons...)) })
-	completeBy(root, "context", func(*cobra.Command) []string {
-		kubeconfig, _ := a.flags.load("")
-		_, all := cluster.Contexts(kubeconfig)
-		return all
-	})
+	completeBy(root, "context", a.allContexts)
 	completeBy(root, "namespace", func(command *cobra.Command) []string {
 		return a.lookUp(command, true, func(ctx context.Context, opened *session.Session) []string {
 			namespaces, _ := opened.Namespaces(ctx)

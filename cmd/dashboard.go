@@ -43,7 +43,7 @@ func (a *app) addDashboard(root *cobra.Command) {
 	root.Flags().BoolVar(&look.bell, "bell", false, "Ring the terminal's bell when a workload goes down")
 	root.RunE = func(command *cobra.Command, _ []string) error {
 		if !isTerminal(a.out) || os.Getenv("TERM") == "dumb" || (!isTerminal(a.in) && !slices.Contains(a.flags.files, "-")) {
-			return a.list(command.Context(), newListOptions())
+			return a.list(command, newListOptions())
 		}
 		return a.dashboard(command.Context(), look)
 	}

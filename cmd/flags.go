@@ -25,6 +25,9 @@ type globalFlags struct {
 	// connection holds kubectl's flags, most of which only `unstick options` lists.
 	connection *pflag.FlagSet
 
+	// contexts holds names and patterns. Only some commands take it.
+	contexts []string
+
 	namespaces    []string
 	allNamespaces bool
 	selector      string

@@ -59,9 +59,10 @@ func (a *app) listCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "list", Aliases: []string{"ls"}, Short: "Print the stuck pods, and the workloads that cannot create theirs", Args: cobra.NoArgs,
 		Example: "  unstick list -n batch --reason ImagePull\n  unstick list -o markdown > handover.md\n  unstick list -f dump.json -o json",
-		RunE:    func(command *cobra.Command, _ []string) error { return a.list(command.Context(), options) },
+		RunE:    func(command *cobra.Command, _ []string) error { return a.list(command, options) },
 	}
 	options.addFlags(command)
+	a.addContextsFlag(command)
 	return command
 }
 
@@ -72,16 +73,23 @@ func (a *app) incidentsCommand() *cobra.Command {
 	}
 	command := &cobra.Command{
 		Use: "incidents", Short: "Print each root cause with its fix, the one to fix first at the top", Args: cobra.NoArgs,
-		Example: "  unstick incidents\n  unstick incidents -n shop -o json\n  kubectl cluster-info dump -A | unstick incidents -f -",
-		RunE:    func(command *cobra.Command, _ []string) error { return a.list(command.Context(), options) },
+		Example: "  unstick incidents\n  unstick incidents -n shop -o json\n  unstick incidents --contexts 'prod-*'\n  kubectl cluster-info dump -A | unstick incidents -f -",
+		RunE:    func(command *cobra.Command, _ []string) error { return a.list(command, options) },
 	}
 	options.addFlags(command)
+	a.addContextsFlag(command)
 	return command
 }
 
-func (a *app) list(ctx context.Context, options *listOptions) error {
+func (a *app) list(command *cobra.Command, options *listOptions) error {
+	ctx := command.Context()
 	if output := options.output.chosen; options.watch && (options.exitCode || len(a.flags.files) > 0 || output == "markdown" || output == "name") {
 		return usagef("--watch does not go with --exit-code, -f, -o markdown or -o name")
+	}
+	if several, err := a.flags.severalContexts(command); err != nil {
+		return err
+	} else if several != nil {
+		return a.listSeveral(ctx, several, options)
 	}
 	opened, err := a.open(ctx, func(session *session.Options) { session.Depth = options.depth() })
 	if err != nil {
@@ -102,31 +110,58 @@ func (a *app) list(ctx context.Context, options *listOptions) error {
 	if err := a.printBoard(ctx, opened, current, options); err != nil {
 		return err
 	}
-	if options.exitCode && len(current.Items)+len(current.Uncreated)+len(current.Down) > 0 {
+	return options.exitFor(report.Clusters{{Board: current}})
+}
+
+func (o *listOptions) exitFor(clusters report.Clusters) error {
+	if o.exitCode && slices.ContainsFunc(clusters, func(each report.Cluster) bool { return hasRows(each) || len(each.Down) > 0 }) {
 		return exitError(exitStuck)
 	}
 	return nil
 }
 
+func hasRows(of report.Cluster) bool { return len(of.Items)+len(of.Uncreated) > 0 }
+
+func hasIncidents(of report.Cluster) bool { return of.Triage != nil && len(of.Triage.Incidents) > 0 }
+
 func (a *app) printBoard(ctx context.Context, opened *session.Session, current *board.Board, options *listOptions) error {
-	now, output := opened.Now(), options.output.chosen
+	var history journal.History
+	if options.output.chosen == "markdown" {
+		current, history = a.withStanding(ctx, opened, current), historyForReport(opened, current, a.warn)
+	}
+	return a.printClusters(report.Clusters{{Board: current, Now: opened.Now()}}, history, options)
+}
+
+// printClusters needs the history only for Markdown.
+func (a *app) printClusters(clusters report.Clusters, history journal.History, options *listOptions) error {
+	output := options.output.chosen
 	layout := report.Layout{Order: report.Order(options.sortBy.chosen), Wide: output == "wide", NoHeaders: options.noHeaders}
 	switch isDocument := output == "json" || output == "yaml"; {
 	case isDocument && options.incidents:
-		return a.printDocument(output, report.NewIncidentList(current, layout.Order, now))
+		return a.printDocument(output, clusters.IncidentList(layout.Order))
 	case isDocument:
-		return a.printDocument(output, report.NewFindingList(current, layout.Order, now))
+		return a.printDocument(output, clusters.FindingList(layout.Order))
 	case output == "name":
-		return report.Names(a.out, current, layout.Order)
+		return report.Names(a.out, clusters[0].Board, layout.Order)
 	case output == "markdown":
-		return report.HandOver(a.out, a.withStanding(ctx, opened, current), historyForReport(opened, current, a.warn), now)
-	case options.incidents && current.Triage != nil && len(current.Triage.Incidents) > 0:
-		return report.IncidentTable(a.out, current, now, layout)
-	case len(current.Items)+len(current.Uncreated) == 0:
-		_, err := fmt.Fprintln(a.errOut, model.Clean(nothingStuck(current)))
-		return err
+		return clusters.HandOver(a.out, history)
+	case options.incidents && slices.ContainsFunc(clusters, hasIncidents):
+		return clusters.IncidentTable(a.out, layout)
+	case slices.ContainsFunc(clusters, hasRows):
+		return clusters.Table(a.out, layout)
 	}
-	return report.Table(a.out, current, now, layout)
+	for _, each := range clusters {
+		text := nothingStuck(each.Board)
+		if len(clusters) > 1 {
+			if text = each.Status.Source + ": " + text; !each.Status.Current() {
+				continue
+			}
+		}
+		if _, err := fmt.Fprintln(a.errOut, model.Clean(text)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (a *app) printDocument(output string, document any) error {
@@ -176,29 +211,4 @@ func nothingStuck(current *board.Board) string {
 		return fmt.Sprintf("No stuck pod matches %s in %s%s.", status.Filter, where, but)
 	}
 	return fmt.Sprintf("No stuck pods among %s in %s%s.", model.Plural(current.Pods, "pod"), where, but)
-}
-
-// watch runs until it is interrupted. An outage is a line of output, not an end.
-func (a *app) watch(ctx context.Context, opened *session.Session, current *board.Board, options *listOptions) (err error) {
-	changesIn := new(report.Changes).Since
-	if options.incidents {
-		changesIn = new(report.IncidentChanges).Since
-	}
-	for ; current != nil; current, _ = opened.Next(ctx, current) { // only the end of ctx gives no board
-		for _, change := range changesIn(current, opened.Now()) {
-			switch output := options.output.chosen; output {
-			case "json":
-				err = report.JSONLine(a.out, change)
-			case "yaml":
-				fmt.Fprintln(a.out, "---")
-				err = report.YAML(a.out, change)
-			default:
-				err = change.Print(a.out, output == "wide")
-			}
-			if err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 )
@@ -51,11 +50,6 @@ type override struct {
 type scopedHub struct {
 	Hub
 	contexts contextPattern
-}
-
-type contextPattern struct {
-	text       string
-	expression *regexp.Regexp
 }
 
 // Dir is the config folder, which need not exist. It is empty when there is no home folder.

@@ -4,7 +4,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -95,30 +94,12 @@ func parseHubURL(value yamlfile.Value) string {
 	return text
 }
 
-var patternPart = regexp.MustCompile(`(?s)\[[^\]]+\]|\\.|.`)
-
-// parseContextPattern reads path.Match's syntax, but lets * and ? match a slash too, because
-// the context names of EKS and OpenShift hold them.
 func parseContextPattern(at yamlfile.Value, text string) contextPattern {
-	expression, err := regexp.Compile("^" + patternPart.ReplaceAllStringFunc(text, func(part string) string {
-		switch {
-		case part == "*":
-			return ".*"
-		case part == "?":
-			return "."
-		case strings.HasPrefix(part, "[!"):
-			return "[^" + part[2:]
-		case part == "[":
-			return "(" // an unclosed class must not compile, whatever follows it
-		case part[0] == '[':
-			return part
-		}
-		return regexp.QuoteMeta(strings.TrimPrefix(part, `\`))
-	}) + "$")
+	pattern, err := compilePattern(text)
 	if err != nil {
-		at.Errorf(`%q is not a context name or a pattern such as "prod-*" or "eu-[12]"`, text)
+		at.Errorf("%s", err)
 	}
-	return contextPattern{text, expression}
+	return pattern
 }
 
 // resolveTheme leaves a theme's name as it is, and resolves the path of a file.

@@ -41,7 +41,7 @@ func TestTheTableSaysWillOnlyOfAnEnforcedActionThatNothingHolds(t *testing.T) {
 		current := live(stuck("web"))
 		current.Status.Enforced, current.Items[0].Verdict.Rule.Enforce, current.Items[0].Held = test.enforcer, test.rule, test.held
 		var out strings.Builder
-		if err := Table(&out, current, noon, Layout{NoHeaders: true}); err != nil || out.String() != "shop  web  ImagePull  NotFound  60m  "+test.want+"  web:2\n" {
+		if err := (Clusters{{current, noon}}).Table(&out, Layout{NoHeaders: true}); err != nil || out.String() != "shop  web  ImagePull  NotFound  60m  "+test.want+"  web:2\n" {
 			t.Errorf("%+v: got %q, %v", test, &out, err)
 		}
 	}

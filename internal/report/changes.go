@@ -17,6 +17,8 @@ type Change struct {
 	APIVersion string    `json:"apiVersion"`
 	Kind       string    `json:"kind"`
 	Now        time.Time `json:"now"`
+	// Context is left out with one cluster.
+	Context string `json:"context,omitempty"`
 	// Type is added, changed or removed for a pod or an incident, and blind or current for the view itself.
 	// A workload has types of its own, as a reader of the first three expects an item.
 	Type string `json:"type"`
@@ -32,6 +34,17 @@ type Change struct {
 
 func newChange(kind, changeType string, now time.Time) Change {
 	return Change{APIVersion: model.APIVersion, Kind: kind, Now: second(now), Type: changeType}
+}
+
+// SetContext says which of several clusters the change is in.
+func (c *Change) SetContext(name string) {
+	c.Context = model.Clean(name)
+	if c.Item != nil {
+		c.Item.Context = c.Context
+	}
+	if c.Workload != nil {
+		c.Workload.Context = c.Context
+	}
 }
 
 // sight follows whether the view is blind.
@@ -136,6 +149,9 @@ func gist(item *board.Item) findingGist {
 // Print writes the change as one line for people.
 func (c Change) Print(out io.Writer, wide bool) error {
 	cells := []string{c.Now.Format(time.RFC3339), c.Type}
+	if c.Context != "" {
+		cells = append(cells, c.Context)
+	}
 	if c.Incident != nil {
 		cells = append(cells, c.Incident.ID, string(c.Incident.Code), c.Incident.Object.target().String(), c.Incident.Summary)
 	}

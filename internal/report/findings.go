@@ -20,14 +20,18 @@ type FindingList struct {
 	Kind       string    `json:"kind"`
 	Now        time.Time `json:"now"`
 	// Warnings say what could not be judged.
-	Warnings []string  `json:"warnings,omitempty"`
-	Items    []Finding `json:"items"`
+	Warnings []string `json:"warnings,omitempty"`
+	// MissingContexts names those of several clusters that could not be read in full.
+	MissingContexts []string  `json:"missingContexts,omitempty"`
+	Items           []Finding `json:"items"`
 	// Workloads has the controllers that cannot create their pods.
 	Workloads []Workload `json:"workloads"`
 }
 
 // Workload is one that cannot create its pods.
 type Workload struct {
+	// Context is left out with one cluster.
+	Context string `json:"context,omitempty"`
 	Replicated
 	Reason  string    `json:"reason"`
 	Cause   string    `json:"cause"`
@@ -73,6 +77,8 @@ type Replicas struct {
 
 // Finding is one stuck pod.
 type Finding struct {
+	// Context is left out with one cluster.
+	Context   string       `json:"context,omitempty"`
 	Namespace string       `json:"namespace"`
 	Name      string       `json:"name"`
 	UID       string       `json:"uid"`
@@ -151,16 +157,25 @@ func flatten(item *board.Item) Finding {
 	return finding
 }
 
-// NewFindingList lists the board's pods and workloads.
+// NewFindingList lists one board's pods and workloads.
 func NewFindingList(current *board.Board, order Order, now time.Time) FindingList {
+	return Clusters{{current, now}}.FindingList(order)
+}
+
+// FindingList lists the pods and workloads.
+func (c Clusters) FindingList(order Order) FindingList {
 	list := FindingList{
-		APIVersion: model.APIVersion, Kind: "FindingList", Now: second(now), Warnings: BoardWarnings(current), Items: []Finding{}, Workloads: []Workload{},
+		APIVersion: model.APIVersion, Kind: "FindingList", Now: c.now(), Warnings: c.Warnings(), MissingContexts: c.Missing(), Items: []Finding{}, Workloads: []Workload{},
 	}
-	for _, item := range order.pods(current) {
-		list.Items = append(list.Items, NewFinding(item, now))
+	for _, each := range c.pods(order) {
+		finding := NewFinding(each.row, each.from.Now)
+		finding.Context = each.context
+		list.Items = append(list.Items, finding)
 	}
-	for _, row := range order.workloads(current) {
-		list.Workloads = append(list.Workloads, newWorkload(row, current.Triage, now))
+	for _, each := range c.workloads(order) {
+		row := newWorkload(each.row, each.from.Triage, each.from.Now)
+		row.Context = each.context
+		list.Workloads = append(list.Workloads, row)
 	}
 	return list
 }

@@ -31,9 +31,11 @@ func HandOver(out io.Writer, current *board.Board, history journal.History, now 
 	status := current.Status
 	page := &markdown{}
 	page.line("# Stuck pods in %s", code(status.Source))
-	page.paragraph("%s, %s: %s stuck of %s, %s overdue. Policy: %s.", stamp(now),
-		prose(cmp.Or(strings.Join(status.Namespaces, ", "), "all namespaces")),
-		model.Thousands(len(current.Items)), model.Plural(current.Pods, "pod"), model.Thousands(current.Overdue(now)), code(status.PolicyName))
+	if current.Policy != nil || status.Current() { // else the cluster was never seen, and has no count
+		page.paragraph("%s, %s: %s stuck of %s, %s overdue. Policy: %s.", stamp(now),
+			prose(cmp.Or(strings.Join(status.Namespaces, ", "), "all namespaces")),
+			model.Thousands(len(current.Items)), model.Plural(current.Pods, "pod"), model.Thousands(current.Overdue(now)), code(status.PolicyName))
+	}
 	if len(current.Down)+len(current.Uncreated) > 0 {
 		page.paragraph("Workloads with no ready replica: %s. Workloads that cannot create their pods: %s.", model.Thousands(len(current.Down)), model.Thousands(len(current.Uncreated)))
 	}
@@ -76,7 +78,7 @@ func (m *markdown) incidents(current *board.Board, now time.Time) {
 		of := incidentOf(current.Triage.OfWorkload(row.ID))
 		byIncident[of] = rows{byIncident[of].items, append(byIncident[of].uncreated, row)}
 	}
-	for _, of := range append(ByHarm.incidents(current), nil) {
+	for _, of := range append(slices.Clip(cmp.Or(current.Triage, &incident.Report{}).Incidents), nil) {
 		own, stuck := byIncident[of]
 		if !stuck && (of == nil || len(of.Workloads) > 0) {
 			continue

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"io"
 	"maps"
 	"slices"
@@ -18,11 +17,13 @@ import (
 
 // IncidentList is the document of incidents -o json. Fields may be added, never changed.
 type IncidentList struct {
-	APIVersion string     `json:"apiVersion"`
-	Kind       string     `json:"kind"`
-	Now        time.Time  `json:"now"`
-	Warnings   []string   `json:"warnings"`
-	Items      []Incident `json:"items"`
+	APIVersion string    `json:"apiVersion"`
+	Kind       string    `json:"kind"`
+	Now        time.Time `json:"now"`
+	Warnings   []string  `json:"warnings"`
+	// MissingContexts is as in FindingList.
+	MissingContexts []string   `json:"missingContexts,omitempty"`
+	Items           []Incident `json:"items"`
 }
 
 // Incident is one root cause, and all that is stuck because of it.
@@ -43,6 +44,8 @@ type Incident struct {
 	Pods      []string     `json:"pods"`
 	Change    *Revision    `json:"change"`
 	Fix       Fix          `json:"fix"`
+	// AlsoIn names the other contexts that have an incident with the same root.
+	AlsoIn []string `json:"alsoIn,omitempty"`
 }
 
 // Object is the thing to fix.
@@ -79,11 +82,15 @@ type Fix struct {
 	Command string       `json:"command"`
 }
 
-// NewIncidentList lists the board's incidents.
-func NewIncidentList(current *board.Board, order Order, now time.Time) IncidentList {
-	list := IncidentList{APIVersion: model.APIVersion, Kind: "IncidentList", Now: second(now), Warnings: append([]string{}, BoardWarnings(current)...), Items: []Incident{}}
-	for _, each := range order.incidents(current) {
-		list.Items = append(list.Items, newIncident(each, current.Status))
+// IncidentList lists the incidents.
+func (c Clusters) IncidentList(order Order) IncidentList {
+	list := IncidentList{
+		APIVersion: model.APIVersion, Kind: "IncidentList", Now: c.now(), Warnings: append([]string{}, c.Warnings()...), MissingContexts: c.Missing(), Items: []Incident{},
+	}
+	for _, each := range c.incidents(order) {
+		item := newIncident(each.row, each.from.Status)
+		item.AlsoIn = each.alsoIn
+		list.Items = append(list.Items, item)
 	}
 	return list
 }
@@ -149,12 +156,13 @@ func cleanAll(texts []string) []string {
 }
 
 // IncidentTable prints one row for each incident. The wide one also has the command that fixes it.
-func IncidentTable(out io.Writer, current *board.Board, now time.Time, layout Layout) error {
+func (c Clusters) IncidentTable(out io.Writer, layout Layout) error {
 	var rows [][]string
 	if !layout.NoHeaders {
-		rows = append(rows, []string{"#", "CODE", "OBJECT", "DOWN", "PODS", "FOR", "ROOT CAUSE AND FIX"})
+		rows = append(rows, append([]string{"#"}, c.withContext("CONTEXT", "CODE", "OBJECT", "DOWN", "PODS", "FOR", "ROOT CAUSE AND FIX")...))
 	}
-	for _, each := range layout.Order.incidents(current) {
+	for _, placed := range c.incidents(layout.Order) {
+		each := placed.row
 		down, code, text := 0, string(each.Code), narrate.Root(&each.Root)+". Fix: "+each.Fix.Summary
 		for _, state := range each.Workloads {
 			if state.NoneReady() {
@@ -167,26 +175,11 @@ func IncidentTable(out io.Writer, current *board.Board, now time.Time, layout La
 		if layout.Wide && each.Fix.Command != "" {
 			text += ". Run: " + each.Fix.Command
 		}
-		rows = append(rows, []string{
-			strconv.Itoa(each.Rank), code, each.Object.String(), strconv.Itoa(down), strconv.Itoa(len(each.Pods)), model.Age(now.Sub(each.Since)), text,
-		})
+		rows = append(rows, append([]string{strconv.Itoa(placed.number)}, c.withContext(
+			placed.context, code, each.Object.String(), strconv.Itoa(down), strconv.Itoa(len(each.Pods)), model.Age(placed.from.Now.Sub(each.Since)), text,
+		)...))
 	}
 	return Columns(out, "", rows)
-}
-
-func (o Order) incidents(current *board.Board) []*incident.Incident {
-	if current.Triage == nil {
-		return nil
-	}
-	return slices.SortedStableFunc(slices.Values(current.Triage.Incidents), func(a, b *incident.Incident) int {
-		switch o {
-		case ByAge:
-			return a.Since.Compare(b.Since)
-		case ByName:
-			return cmp.Compare(a.Object.String(), b.Object.String())
-		}
-		return 0
-	})
 }
 
 // IncidentChanges turns a series of boards into the incidents that began, changed and ended.

@@ -50,17 +50,24 @@ type Layout struct {
 }
 
 // Table prints one row for each workload that cannot create its pods, and then one for each stuck pod.
-func Table(out io.Writer, current *board.Board, now time.Time, layout Layout) error {
-	heading := tableRow{"NAMESPACE", "POD", "REASON", "CAUSE", "FOR", "POLICY WOULD", "SUBJECT", "NODE", "OWNER", "CONTAINER", "RULE", "READY", "MESSAGE"}
-	if current.Status.Enforced {
+func (c Clusters) Table(out io.Writer, layout Layout) error {
+	heading := tableRow{"CONTEXT", "NAMESPACE", "POD", "REASON", "CAUSE", "FOR", "POLICY WOULD", "SUBJECT", "NODE", "OWNER", "CONTAINER", "RULE", "READY", "MESSAGE"}
+	enforced := slices.ContainsFunc(c, func(each Cluster) bool { return each.Status.Enforced })
+	if enforced {
 		heading.policy = "POLICY"
 	}
 	var rows []tableRow
-	for _, each := range layout.Order.workloads(current) {
-		rows = append(rows, workloadRow(each, current.Triage, now))
+	for _, each := range c.workloads(layout.Order) {
+		row := workloadRow(each.row, each.from.Triage, each.from.Now)
+		row.context = each.context
+		rows = append(rows, row)
 	}
-	for _, item := range layout.Order.pods(current) {
-		rows = append(rows, podRow(item, current.Status, now))
+	for _, each := range c.pods(layout.Order) {
+		row := podRow(each.row, each.from.Status, each.from.Now)
+		if row.context = each.context; enforced && !each.from.Status.Enforced && each.row.Held == "" && !each.row.Verdict.Deadline.IsZero() {
+			row.policy = "would " + row.policy // the heading no longer says so
+		}
+		rows = append(rows, row)
 	}
 	counted := slices.ContainsFunc(rows, func(row tableRow) bool { return row.ready != "" })
 	if !layout.NoHeaders {
@@ -68,12 +75,13 @@ func Table(out io.Writer, current *board.Board, now time.Time, layout Layout) er
 	}
 	cells := make([][]string, len(rows))
 	for i, row := range rows {
-		cells[i] = append([]string{row.namespace, row.name, row.reason, row.cause}, row.details(layout.Wide, counted)...)
+		cells[i] = append(c.withContext(row.context, row.namespace, row.name, row.reason, row.cause), row.details(layout.Wide, counted)...)
 	}
 	return Columns(out, "", cells)
 }
 
 type tableRow struct {
+	context                                              string
 	namespace, name, reason, cause, age, policy, subject string
 	node, owner, container, rule, ready, message         string
 }
@@ -141,8 +149,8 @@ func countdown(item *board.Item, status board.Status, now time.Time) string {
 // Names prints NAMESPACE/POD for each stuck pod, which is what the other commands take.
 func Names(out io.Writer, current *board.Board, order Order) error {
 	var rows [][]string
-	for _, item := range order.pods(current) {
-		rows = append(rows, []string{item.Pod.String()})
+	for _, each := range (Clusters{{Board: current}}).pods(order) {
+		rows = append(rows, []string{each.row.Pod.String()})
 	}
 	return Columns(out, "", rows)
 }

@@ -1,0 +1,113 @@
+package cmd
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/unstick-k8s/unstick/internal/config"
+	"github.com/unstick-k8s/unstick/internal/fleet"
+	"github.com/unstick-k8s/unstick/internal/journal"
+	"github.com/unstick-k8s/unstick/internal/report"
+	"github.com/unstick-k8s/unstick/internal/session"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
+)
+
+// slowClusterPatience is how long a list waits for one cluster once the others have loaded, without --request-timeout.
+const slowClusterPatience = 30 * time.Second
+
+// listSeveral is list for several clusters. It prints what it got, and fails if a cluster is missing from that.
+func (a *app) listSeveral(ctx context.Context, contexts []string, options *listOptions) error {
+	if options.output.chosen == "name" {
+		return usagef("-o name does not go with several contexts, as a bare name could reach the wrong cluster; use -o json")
+	}
+	stored, err := config.Load()
+	if err != nil {
+		return err
+	}
+	for _, warning := range stored.Warnings {
+		a.warn(warning)
+	}
+	all := a.fleet(contexts, options.depth())
+	if options.watch {
+		return a.watchSeveral(ctx, all, options)
+	}
+
+	var clusters report.Clusters
+	var history journal.History
+	for _, result := range all.Gather(ctx) {
+		each := report.Cluster{Board: result.Board, Now: time.Now()}
+		if opened := result.Session; opened != nil {
+			defer opened.Close()
+			if each.Now = opened.Now(); options.output.chosen == "markdown" && each.Status.Current() {
+				each.Board, history = a.withStanding(ctx, opened, each.Board), historyForReport(opened, each.Board, a.warn)
+			}
+		}
+		clusters = append(clusters, each)
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	for _, warning := range clusters.Warnings() {
+		a.warn(warning)
+	}
+	missing := clusters.Missing()
+	if len(missing) < len(clusters) || slices.ContainsFunc(clusters, hasRows) {
+		if err := a.printClusters(clusters, history, options); err != nil {
+			return err
+		}
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("missing %d of %s: %s", len(missing), model.Plural(len(clusters), "cluster"), strings.Join(missing, ", "))
+	}
+	return options.exitFor(clusters)
+}
+
+// fleet opens its contexts unattended, as several logins cannot share the terminal. Only a plugin that
+// never runs without the terminal gets it, in turn.
+func (a *app) fleet(contexts []string, depth session.Depth) fleet.Fleet {
+	var terminal sync.Mutex
+	timeout, _ := clientcmd.ParseTimeout(a.flags.overrides.Timeout) // it has been validated
+	open := func(ctx context.Context, kubeContext string) (*session.Session, error) {
+		options, err := a.sessionOptions(kubeContext)
+		if err != nil {
+			return nil, err
+		}
+		options.Depth, options.Unattended, options.Notices = depth, true, nil
+		options.BorrowTerminal = func(use func()) {
+			terminal.Lock()
+			defer terminal.Unlock()
+			use()
+		}
+		return session.Open(ctx, options)
+	}
+	return fleet.Fleet{Contexts: contexts, Open: open, Patience: cmp.Or(timeout, slowClusterPatience)}
+}
+
+func (a *app) watchSeveral(ctx context.Context, all fleet.Fleet, options *listOptions) error {
+	changesIn, warned := map[string]changeFinder{}, map[string]bool{}
+	for _, name := range all.Contexts {
+		changesIn[name] = options.newChangeFinder()
+	}
+	return all.Follow(ctx, func(current *board.Board, now time.Time) error {
+		name := current.Status.Source
+		if !warned[name] && current.Status.Current() {
+			warned[name] = true
+			for _, warning := range report.BoardWarnings(current) {
+				a.warn(name + ": " + warning)
+			}
+		}
+		changes := changesIn[name](current, now)
+		for i := range changes {
+			changes[i].SetContext(name)
+		}
+		return a.printChanges(changes, options)
+	})
+}

@@ -1,10 +1,11 @@
 package dumpfile
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // A document is a top-level object that arrives field by field and item by item. Only at its end
@@ -18,7 +19,7 @@ type document struct {
 	hasItems    bool
 	items       int
 	// waiting holds the items from the first one whose type depends on a field yet to come.
-	waiting spool
+	waiting []heldObject
 }
 
 func (f *file) newDocument(line int) *document {
@@ -34,9 +35,9 @@ func (d *document) addField(key string, value []byte) error {
 		if d.Kind != "" {
 			return atLine(d.line, errors.New(`the field kind is repeated; put "---" between YAML documents`))
 		}
-		d.Kind = stringOrEmpty(value)
+		_ = unmarshal(value, &d.Kind) // one that is no string is none
 	case "apiVersion":
-		d.APIVersion = stringOrEmpty(value)
+		_ = unmarshal(value, &d.APIVersion)
 	case "metadata":
 		d.hasMetadata = true
 	case snapshotKey:
@@ -45,7 +46,8 @@ func (d *document) addField(key string, value []byte) error {
 	if !d.isBlank() {
 		d.fields = append(d.fields, ',')
 	}
-	d.fields = append(append(appendString(d.fields, key), ':'), value...)
+	d.fields, _ = jsontext.AppendQuote(d.fields, key) // it replaces invalid UTF-8
+	d.fields = append(append(d.fields, ':'), value...)
 	if len(d.fields) > d.objectBytes {
 		return atLine(d.line, d.errObjectSize())
 	}
@@ -61,15 +63,10 @@ func (d *document) addItem(raw []byte, line int) error {
 	if d.Kind != "" && !d.isList() {
 		return nil
 	}
-	if d.waiting.count > 0 {
-		return d.waiting.add(raw, at)
-	}
-	object, err := openEnvelope(raw, at)
-	if err != nil {
-		return err
-	}
-	if !object.isComplete() && !d.isComplete() {
-		return d.waiting.add(raw, at)
+	object := openEnvelope(raw, at)
+	if len(d.waiting) > 0 || !object.isComplete() && !d.isComplete() {
+		d.waiting = append(d.waiting, d.hold(object))
+		return nil
 	}
 	return d.accept(object.within(d.typeMeta))
 }
@@ -79,11 +76,7 @@ func (d *document) finish() error {
 		return atLine(d.line, err)
 	}
 	if !d.hasItems || d.Kind != "" && !d.isList() {
-		object, err := openEnvelope(append(d.fields, '}'), position{line: d.line})
-		if err != nil {
-			return err
-		}
-		return d.accept(object)
+		return d.accept(openEnvelope(append(d.fields, '}'), position{line: d.line}))
 	}
 	defer d.endList(d.typeMeta)
 	if d.Kind == "" && d.items == 0 {
@@ -92,13 +85,12 @@ func (d *document) finish() error {
 	if err := d.noteList(d.typeMeta); err != nil {
 		return err
 	}
-	return d.waiting.replay(func(raw []byte, at position) error {
-		object, err := openEnvelope(raw, at)
-		if err != nil {
+	for _, held := range d.waiting {
+		if err := d.accept(d.reopen(held).within(d.typeMeta)); err != nil {
 			return err
 		}
-		return d.accept(object.within(d.typeMeta))
-	})
+	}
+	return nil
 }
 
 // noteList records what the presence of a list proves, even if it is empty.
@@ -134,8 +126,8 @@ func (f *file) acceptWholeList(list envelope) error {
 		return list.at.wrap(fmt.Errorf("lists are nested deeper than the limit of %d levels", maxListDepth))
 	}
 	defer func() { f.listDepth-- }()
-	var content struct{ Items []json.RawMessage }
-	if json.Unmarshal(list.raw, &content) != nil {
+	var content struct{ Items []jsontext.Value }
+	if unmarshal(list.raw, &content) != nil {
 		return list.at.wrap(errors.New("the items of the list are not an array"))
 	}
 	if err := f.noteList(list.typeMeta); err != nil {
@@ -146,11 +138,7 @@ func (f *file) acceptWholeList(list envelope) error {
 		if err := f.spendObject(); err != nil {
 			return list.at.wrap(err)
 		}
-		object, err := openEnvelope(raw, list.at)
-		if err != nil {
-			return err
-		}
-		if err := f.accept(object.within(list.typeMeta)); err != nil {
+		if err := f.accept(openEnvelope(raw, list.at).within(list.typeMeta)); err != nil {
 			return err
 		}
 	}
@@ -159,11 +147,3 @@ func (f *file) acceptWholeList(list envelope) error {
 
 // Each level parses its content again, so this limit is far below that on nesting in general.
 const maxListDepth = 4
-
-func stringOrEmpty(value []byte) string {
-	var text string
-	if json.Unmarshal(value, &text) != nil {
-		return ""
-	}
-	return text
-}

@@ -1,16 +1,18 @@
 package dumpfile
 
 import (
-	"bytes"
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
-	"reflect"
 	"regexp"
+	"slices"
 	"strings"
-	"time"
 
-	"k8s.io/apimachinery/pkg/api/resource"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v4"
+
+	"github.com/unstick-k8s/unstick/model"
 )
 
 // Errors may name kinds, objects and fields. They never quote values, which could be secret, so
@@ -42,57 +44,46 @@ func (p position) wrap(err error) error {
 
 func atLine(line int, err error) error { return position{line: line}.wrap(err) }
 
-// locateSyntaxError finds the line at which raw, which starts on firstLine, stops being JSON.
-func locateSyntaxError(raw []byte, firstLine int) error {
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(raw, new(any))); ok {
-		firstLine += bytes.Count(raw[:max(syntax.Offset-1, 0)], []byte("\n"))
+// explainYAML takes the error of a piece that starts on the given line.
+func explainYAML(err error, line int) error {
+	problem, located := errors.AsType[*yaml.LoadError](err)
+	if !located {
+		return atLine(line, errYAML)
 	}
-	return atLine(firstLine, errJSON)
+	switch line += max(problem.Mark.Line-1, 0); {
+	case strings.Contains(problem.Message, "max depth"):
+		return atLine(line, errDepth)
+	case strings.Contains(problem.Message, "unknown anchor"):
+		return atLine(line, fmt.Errorf("%w: an alias has no anchor", errYAML))
+	case problem.Stage == yaml.ScannerStage, problem.Stage == yaml.ParserStage: // later stages quote the file
+		return atLine(line, fmt.Errorf("%w: %s", errYAML, problem.Message))
+	}
+	return atLine(line, errYAML)
 }
 
-// explainDecoding says why raw did not decode.
-func explainDecoding(err error, raw []byte) error {
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		found, _, _ := strings.Cut(mismatch.Value, " ")
-		field := embeddedStruct.ReplaceAllString(mismatch.Field, "")
-		return fmt.Errorf("field %s: expected %s, found %s", field, describeType(mismatch.Type), found)
+var jsonKinds = map[jsontext.Kind]string{'"': "string", '0': "number", 't': "bool", 'f': "bool", '[': "array", '{': "object"}
+
+// explainDecoding says why valid JSON did not decode.
+func explainDecoding(err error) error {
+	mismatch, ok := errors.AsType[*json.SemanticError](err)
+	if !ok || mismatch.GoType == nil {
+		return errors.New("a field has a value of the wrong form")
 	}
-	if badTime, ok := errors.AsType[*time.ParseError](err); ok {
-		return fmt.Errorf("%s: expected a time like %s", fieldHolding(badTime.Value, raw), exampleTime.Format(badTime.Layout))
+	problem := "expected " + cmp.Or(typeNames[mismatch.GoType.Name()], typeNames[mismatch.GoType.Kind().String()], mismatch.GoType.Kind().String())
+	if found := jsonKinds[mismatch.JSONKind]; found != "" && mismatch.Err == nil {
+		problem += ", found " + found
 	}
-	if errors.Is(err, resource.ErrFormatWrong) || errors.Is(err, resource.ErrNumeric) || errors.Is(err, resource.ErrSuffix) {
-		return errors.New("a resource quantity is not of the form 500m or 2Gi")
-	}
-	return errors.New("a field has a value of the wrong form")
+	return fmt.Errorf("field %s: %s", model.Bound(fieldPath(mismatch.JSONPointer), 200), problem)
 }
 
-var (
-	exampleTime = time.Date(2026, time.January, 15, 12, 0, 0, 0, time.UTC)
-	// encoding/json puts the Go names of embedded structs in a field's path.
-	embeddedStruct = regexp.MustCompile(`\b[A-Z]\w*\.`)
-)
-
-func fieldHolding(value string, raw []byte) string {
-	for _, match := range stringField.FindAllSubmatch(raw, -1) {
-		if isTimeField(string(match[1])) && bytes.Equal(match[2], []byte(value)) {
-			return "field " + string(match[1])
-		}
-	}
-	return "a timestamp"
+// fieldPath leaves out the indexes of arrays.
+func fieldPath(pointer jsontext.Pointer) string {
+	return strings.Join(slices.DeleteFunc(slices.Collect(pointer.Tokens()), func(token string) bool { return strings.Trim(token, "0123456789") == "" }), ".")
 }
 
-var stringField = regexp.MustCompile(`"([A-Za-z]{1,40})"\s*:\s*"([^"]*)"`)
-
-func describeType(t reflect.Type) string {
-	switch t.Kind() {
-	case reflect.Struct, reflect.Map:
-		return "object"
-	case reflect.Slice:
-		return "array"
-	case reflect.Int, reflect.Int32, reflect.Int64:
-		return fmt.Sprintf("%d-bit integer", t.Bits())
-	}
-	return t.Kind().String()
+var typeNames = map[string]string{
+	"Time": "a time like 2026-01-15T12:00:00Z", "MicroTime": "a time like 2026-01-15T12:00:00.000000Z", "Quantity": "a quantity like 500m or 2Gi",
+	"IntOrString": "integer or string", "struct": "object", "map": "object", "slice": "array", "int32": "32-bit integer", "int64": "64-bit integer",
 }
 
 var statusReason = regexp.MustCompile(`^[A-Za-z]{1,40}$`)
@@ -104,7 +95,7 @@ func explainStatus(raw []byte) error {
 		Code   int
 		Reason string
 	}
-	if json.Unmarshal(raw, &status) != nil || !statusReason.MatchString(status.Reason) {
+	if unmarshal(raw, &status) != nil || !statusReason.MatchString(status.Reason) {
 		return errors.New(problem)
 	}
 	return fmt.Errorf("%s: %s (%d)", problem, status.Reason, status.Code)

@@ -41,21 +41,21 @@ func refusals() []refusal {
 		{"cut YAML pod", strings.Split(podYAML, "status:")[0], "truncated: the last pod"},
 		{"cut YAML string", strings.Split(podYAML, "T11:49")[0], "is the file truncated?"},
 		{"JSON syntax", list(nodeJSON, "{\n  \"a\": "+secret+"}"), "line 3: invalid JSON"},
-		{"JSON comma", `{"kind":"List","items":[` + nodeJSON + "\n" + nodeJSON + `]}`, "line 2: invalid JSON: expected ','"},
+		{"JSON comma", `{"kind":"List","items":[` + nodeJSON + "\n" + nodeJSON + `]}`, "line 2: invalid JSON"},
 		{"trailing text", podJSON + "\n" + secret, "line 2: invalid JSON"},
 		{"YAML syntax", "kind: List\nitems:\n- kind: A\n- kind: B\n  a: b: " + secret + "\n", "line 5: invalid YAML"},
 		{"YAML alias", "kind: Pod\npassword: *" + secret + "\n", "an alias has no anchor"},
 		{"YAML cycle", "kind: Pod\nspec: &a [*a]\n", "line 2: invalid YAML: an alias"},
 		{"YAML repeated key", "kind: Pod\nspec:\n  " + secret + ": 1\n  " + secret + ": 2\n", "line 4: invalid YAML: a key is repeated"},
-		{"YAML repeated field", "kind: Node\nmetadata: {name: a}\nkind: Node\nmetadata: {name: b}\n", "kind is repeated"},
+		{"YAML repeated field", "kind: Node\nmetadata: {name: a}\nkind: Node\nmetadata: {name: b}\n", `two objects need "---" between them`},
 		{"YAML after flow", "---\n" + podJSON + "\n" + nodeJSON + "\n", "invalid YAML"},
 		{"item without kind", list(nodeJSON, "{"+podFields+"}"), "line 2, item 2: not a Kubernetes object"},
 		{"items not an array", `{"kind":"List","items":{}}`, "not an array"},
 		{"no name", `{"kind":"Pod","apiVersion":"v1"}`, "no metadata.name"},
 		{"wrong type", list(nodeJSON, pod(`"Pending"`, "7")), "line 2, item 2: Pod shop/web: field status.phase: expected string, found number"},
 		{"wrong type in YAML", strings.Replace(podYAML, "Pending", "[]", 1), "Pod shop/web: field status.phase"},
-		{"bad time", pod("2026-01-15T11:49:00Z", secret), "Pod shop/web: field creationTimestamp: expected a time"},
-		{"bad quantity", pod(`"1"`, `"`+secret+`"`), "Pod shop/web: a resource quantity"},
+		{"bad time", pod("2026-01-15T11:49:00Z", secret), "Pod shop/web: field metadata.creationTimestamp: expected a time"},
+		{"bad quantity", pod(`"1"`, `"`+secret+`"`), "Pod shop/web: field spec.containers.resources.limits.cpu: expected a quantity"},
 		{"escape in name", pod(`"web"`, `"w\u001b[2J","generation":"x"`), "Pod shop/w[2J: field metadata.generation"},
 		{"later snapshot", `{"unstick":{"apiVersion":"unstick/v2","now":7},"items":[]}`, "format unstick/v2, and this release reads unstick/v1; upgrade"},
 	}
@@ -85,7 +85,7 @@ func TestNoPrefixOfAListIsAccepted(t *testing.T) {
 	}
 }
 
-var smallLimits = limits{totalBytes: 1 << 20, objects: 1000, objectBytes: 16 << 10, depth: 20}
+var smallLimits = limits{totalBytes: 1 << 20, objects: 1000, objectBytes: 16 << 10}
 
 func TestLimits(t *testing.T) {
 	laughs := "kind: List\nitems:\n- kind: A\n  a0: &a0 [x]\n"
@@ -93,7 +93,7 @@ func TestLimits(t *testing.T) {
 		laughs += fmt.Sprintf("  a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d]\n", i+1, i)
 	}
 	padding := strings.Repeat("x", 10<<10)
-	deep := strings.Repeat("[", 30) + strings.Repeat("]", 30)
+	deep := strings.Repeat("[", 10_001)
 	for _, test := range []refusal{
 		{"total after gunzip", gzipped(strings.Repeat(`{"kind":"A","a":"`+padding+`"}`, 200)), "limit of 1 MiB unpacked"},
 		{"total after aliases", "kind: List\na: &a " + padding + "\nitems:\n" + strings.Repeat("- {kind: A, a: *a}\n", 200), "limit of 1 MiB unpacked"},
@@ -102,9 +102,9 @@ func TestLimits(t *testing.T) {
 		{"JSON fields", `{"a":"` + padding + `","b":"` + padding + `"}`, "limit of 16 KiB"},
 		{"blank space", "[" + strings.Repeat(" ", 200<<10) + "]", "limit of 16 KiB"},
 		{"YAML item", "items:\n- a: " + padding + "\n  b: " + padding + "\n", "limit of 16 KiB"},
-		{"JSON depth", `{"a":` + deep + "}", "limit of 20 levels"},
-		{"array depth", deep, "limit of 20 levels"},
-		{"YAML depth", "a: " + deep, "limit of 20 levels"},
+		{"JSON depth", `{"a":` + deep + "}", "limit of 10,000 levels"},
+		{"array depth", deep, "limit of 10,000 levels"},
+		{"YAML depth", "a: " + deep, "limit of 10,000 levels"},
 		{"list depth", list(list(list(list(list(list()))))), "limit of 4 levels"},
 		{"aliases", laughs, "aliases expand past the limit"},
 	} {

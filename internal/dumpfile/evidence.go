@@ -2,7 +2,6 @@ package dumpfile
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -56,8 +55,8 @@ func (t typeMeta) isEvidence() bool { return t == typeMeta{snapshotVersion, evid
 
 func (f *file) acceptEvidence(e envelope) error {
 	var record evidenceRecord
-	if err := json.Unmarshal(e.raw, &record); err != nil {
-		return e.at.wrap(fmt.Errorf("%s: %w", evidenceKind, explainDecoding(err, e.raw)))
+	if err := unmarshal(e.raw, &record); err != nil {
+		return e.at.wrap(fmt.Errorf("%s: %w", evidenceKind, explainDecoding(err)))
 	}
 	f.recognized = true
 	query := evidence.Query(record.Query)
@@ -71,8 +70,11 @@ func (f *file) acceptEvidence(e envelope) error {
 	answered := &Answered{Query: query}
 	for _, raw := range record.Objects {
 		object, err := decode(typeMeta{Kind: query.Kind}, raw)
-		if err = errors.Join(err, f.spendObject()); err != nil {
-			return e.at.wrap(fmt.Errorf("%s of %s: %w", evidenceKind, query, explainDecoding(err, raw)))
+		if err != nil {
+			return e.at.wrap(fmt.Errorf("%s of %s: %w", evidenceKind, query, explainDecoding(err)))
+		}
+		if err := f.spendObject(); err != nil {
+			return err
 		}
 		answered.Objects = append(answered.Objects, object)
 	}

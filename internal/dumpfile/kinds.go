@@ -1,9 +1,10 @@
 package dumpfile
 
 import (
-	"encoding/json"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -61,6 +62,11 @@ func (t typeMeta) isUsed() bool {
 	return found && (t.APIVersion == "" || t.group() == used.version.Group || t.Kind == "Event" && t.group() == eventsGroup)
 }
 
+// jsonOptions accept what encoding/json does, but give errors that say where they are.
+var jsonOptions = json.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false))
+
+func unmarshal(raw []byte, into any) error { return json.Unmarshal(raw, into, jsonOptions) }
+
 // decode returns an object of a used kind. The beta versions of these kinds have the same fields.
 func decode(t typeMeta, raw []byte) (runtime.Object, error) {
 	used := usedKinds[t.Kind]
@@ -72,12 +78,12 @@ func decode(t typeMeta, raw []byte) (runtime.Object, error) {
 		var named struct {
 			Metadata struct{ Namespace, Name string }
 		}
-		if err := json.Unmarshal(raw, &named); err != nil {
+		if err := unmarshal(raw, &named); err != nil {
 			return nil, err
 		}
 		object.(metav1.Object).SetNamespace(named.Metadata.Namespace)
 		object.(metav1.Object).SetName(named.Metadata.Name)
-	} else if err := json.Unmarshal(raw, object); err != nil {
+	} else if err := unmarshal(raw, object); err != nil {
 		return nil, err
 	}
 	switch typed := object.(type) {

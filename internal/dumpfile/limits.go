@@ -1,6 +1,7 @@
 package dumpfile
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/unstick-k8s/unstick/model"
@@ -10,11 +11,10 @@ type limits struct {
 	totalBytes  int64 // of all files, after gunzip and alias expansion
 	objects     int   // of any kind, in all files
 	objectBytes int   // also bounds blank space, and the anchors of one YAML document
-	depth       int
 }
 
 // A cluster of 150,000 pods dumps to about 2.5 GB, and etcd stores no object above 1.5 MiB by default.
-var defaultLimits = limits{totalBytes: 16 << 30, objects: 10_000_000, objectBytes: 8 << 20, depth: 200}
+var defaultLimits = limits{totalBytes: 16 << 30, objects: 10_000_000, objectBytes: 8 << 20}
 
 // A budget tracks how much of the limits is spent.
 type budget struct {
@@ -45,9 +45,8 @@ func (l limits) errObjectSize() error {
 	return fmt.Errorf("one object is larger than the limit of %s", formatSize(int64(l.objectBytes)))
 }
 
-func (l limits) errDepth() error {
-	return fmt.Errorf("nested deeper than the limit of %d levels", l.depth)
-}
+// Both parsers have this limit of their own.
+var errDepth = errors.New("nested deeper than the limit of 10,000 levels")
 
 func (l limits) errAliases() error {
 	return fmt.Errorf("YAML anchors and aliases expand past the limit of %s", formatSize(int64(l.objectBytes)))

@@ -83,7 +83,6 @@ func (t *text) tailBefore(marker []byte) (tail []byte, found bool) {
 			tail = append(tail[:0], tail[len(tail)-logBytes-1:]...)
 		}
 		tail = append(tail, window[:content]...)
-		t.line += bytes.Count(window[:passed], []byte("\n"))
 		t.advance(passed)
 	}
 	if len(tail) > logBytes {
@@ -115,9 +114,7 @@ func (r *reader) readLogsFile(path string) error {
 	}
 	for err == nil && t.hasPrefix(logsStart) {
 		err = r.readClusterInfoNoise(t)
-		for blank := true; blank; {
-			blank = t.skipPrefix([]byte("\n")) || t.skipPrefix([]byte("\r"))
-		}
+		t.skipBlank()
 	}
 	if t.meter.failure != nil || errors.Is(err, errTruncated) {
 		return t.meter.failure

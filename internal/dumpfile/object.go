@@ -40,14 +40,26 @@ type envelope struct {
 	at  position
 }
 
-func openEnvelope(raw []byte, at position) (envelope, error) {
+// openEnvelope takes valid JSON.
+func openEnvelope(raw []byte, at position) envelope {
 	object := envelope{raw: raw, at: at}
-	// A field of another type stays empty: in a foreign kind it is no concern, and in a known
-	// one the full decoding reports it.
-	if _, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(raw, &object)); ok {
-		return object, locateSyntaxError(raw, at.line)
+	if unmarshal(raw, &object) != nil {
+		// This slower call goes on past a field of another type. In a foreign kind that is no concern, and in a known one decode reports it.
+		_ = json.Unmarshal(raw, &object)
 	}
-	return object, nil
+	return object
+}
+
+// A heldObject is one that cannot be visited yet.
+type heldObject struct {
+	packed []byte
+	at     position
+}
+
+func (r *reader) hold(e envelope) heldObject { return heldObject{r.packer.Pack(e.raw), e.at} }
+
+func (r *reader) reopen(held heldObject) envelope {
+	return openEnvelope(r.packer.Unpack(held.packed), held.at)
 }
 
 // within fills in the type that the items of a typed list leave out.
@@ -103,7 +115,7 @@ func (f *file) accept(e envelope) error {
 		return nil
 	}
 	if err != nil {
-		return e.at.wrap(fmt.Errorf("%s: %w", e, explainDecoding(err, e.raw)))
+		return e.at.wrap(fmt.Errorf("%s: %w", e, explainDecoding(err)))
 	}
 	if e.Metadata == nil || e.Metadata.Name == "" && e.Kind != "Event" {
 		return e.at.wrap(fmt.Errorf("the %s has no metadata.name; is the file truncated?", e.Kind))

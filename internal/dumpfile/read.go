@@ -18,6 +18,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/unstick-k8s/unstick/internal/squeeze"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -63,6 +64,7 @@ type reader struct {
 	visit     func(runtime.Object)
 	info      Info
 	survey    survey
+	packer    squeeze.Packer
 	snapshots int
 	// usable counts the objects and lists that say something about a kind that unstick uses.
 	usable int
@@ -148,8 +150,7 @@ func (r *reader) readStream(source io.Reader) error {
 	if err := refuseByStart(start); err != nil {
 		return err
 	}
-	f := &file{reader: r}
-	defer f.watch.spool.discard()
+	f := &file{reader: r, watch: watch{latest: map[string]heldObject{}}}
 	if looksLikeJSON(start) {
 		err = f.readJSON(text)
 	} else {

@@ -3,7 +3,6 @@ package dumpfile
 import (
 	"encoding/json"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -169,18 +168,15 @@ func TestPathErrors(t *testing.T) {
 	wantError(t, err, "only once")
 }
 
-func TestLargeTypedListWithKindLastKeepsOrderAndLeavesNoFile(t *testing.T) {
-	temporary := t.TempDir()
-	t.Setenv("TMPDIR", temporary)
+func TestLargeTypedListWithKindLastKeepsOrder(t *testing.T) {
 	want := strings.Split("a b c d e f g", " ")
 	var items, got []string
 	for _, name := range want {
-		items = append(items, `{"metadata":{"name":"`+name+`"},"padding":"`+strings.Repeat("x", spoolMemory/4)+`"}`)
+		items = append(items, `{"metadata":{"name":"`+name+`"},"padding":"`+strings.Repeat("x", 1<<20)+`"}`)
 	}
 	objects, _ := mustRead(t, `{"apiVersion":"v1","items":[`+strings.Join(items, ",")+`],"kind":"PodList"}`)
 	for _, object := range objects {
 		got = append(got, object.(*corev1.Pod).Name)
 	}
 	wantEqual(t, want, got)
-	wantEqual(t, 0, len(must(os.ReadDir(temporary))))
 }

@@ -48,14 +48,14 @@ var versionName = regexp.MustCompile(`^unstick/v\d{1,3}((alpha|beta)\d{1,3})?$`)
 
 func (f *file) readSnapshotHeader(raw []byte) error {
 	var header snapshotHeader
-	err := json.Unmarshal(raw, &header)
+	err := unmarshal(raw, &header)
 	switch {
 	case header.APIVersion != snapshotVersion && versionName.MatchString(header.APIVersion):
 		return fmt.Errorf("the snapshot has the format %s, and this release reads %s; upgrade unstick", header.APIVersion, snapshotVersion)
 	case header.APIVersion != snapshotVersion || header.Kind != snapshotKind:
 		return fmt.Errorf("the field %q is not the header of an %s %s", snapshotKey, snapshotVersion, snapshotKind)
 	case err != nil:
-		return fmt.Errorf("snapshot header: %w", explainDecoding(err, raw))
+		return fmt.Errorf("snapshot header: %w", explainDecoding(err))
 	}
 	f.recognized, f.inSnapshot = true, true
 	f.addSnapshot(header)

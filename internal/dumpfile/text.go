@@ -54,7 +54,22 @@ func (t *text) window() []byte {
 }
 
 // advance moves past bytes that were peeked, which cannot fail.
-func (t *text) advance(count int) { _, _ = t.Discard(count) }
+func (t *text) advance(count int) {
+	passed, _ := t.Peek(count)
+	t.line += countLines(passed)
+	_, _ = t.Discard(count)
+}
+
+// skipBlank returns the window after blank space, which is empty at the end.
+func (t *text) skipBlank() []byte {
+	for {
+		window := t.window()
+		rest := bytes.TrimLeft(window, " \t\r\n")
+		if t.advance(len(window) - len(rest)); len(rest) > 0 || len(window) == 0 {
+			return rest
+		}
+	}
+}
 
 func (t *text) hasPrefix(prefix []byte) bool {
 	next, _ := t.Peek(len(prefix))

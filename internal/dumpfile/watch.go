@@ -3,9 +3,9 @@ package dumpfile
 // A watch holds the events of kubectl get --watch --output-watch-events until the file ends, as a
 // visit cannot be taken back when a later event deletes the object.
 type watch struct {
-	spool spool
-	// latest has, for each object that still exists, the index of its last state in the spool.
-	latest map[string]int
+	// latest has the last state of each object that still exists.
+	latest map[string]heldObject
+	order  []string
 }
 
 func (e envelope) isWatchEvent() bool {
@@ -25,10 +25,8 @@ func (e envelope) watchKey() string {
 
 func (f *file) acceptWatchEvent(event envelope) error {
 	f.recognized = true
-	object, err := openEnvelope(event.Object, event.at)
+	object := openEnvelope(event.Object, event.at)
 	switch {
-	case err != nil:
-		return err
 	case event.Type == "ERROR":
 		return event.at.wrap(explainStatus(object.raw))
 	case object.Kind == "":
@@ -40,21 +38,21 @@ func (f *file) acceptWatchEvent(event envelope) error {
 		delete(f.watch.latest, object.watchKey())
 		return nil
 	}
-	if f.watch.latest == nil {
-		f.watch.latest = map[string]int{}
+	if _, exists := f.watch.latest[object.watchKey()]; !exists {
+		f.watch.order = append(f.watch.order, object.watchKey())
 	}
-	f.watch.latest[object.watchKey()] = f.watch.spool.count
-	return f.watch.spool.add(object.raw, event.at)
+	f.watch.latest[object.watchKey()] = f.hold(object)
+	return nil
 }
 
 func (f *file) finishWatch() error {
-	index := -1
-	return f.watch.spool.replay(func(raw []byte, at position) error {
-		index++
-		object, err := openEnvelope(raw, at)
-		if latest, exists := f.watch.latest[object.watchKey()]; err != nil || !exists || latest != index {
-			return err
+	for _, key := range f.watch.order {
+		if held, exists := f.watch.latest[key]; exists {
+			if err := f.accept(f.reopen(held)); err != nil {
+				return err
+			}
+			delete(f.watch.latest, key)
 		}
-		return f.accept(object)
-	})
+	}
+	return nil
 }

@@ -2,20 +2,23 @@ package dumpfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // A yamlSplitter cuts YAML by its indentation into pieces that the library parses one at a time:
 // each item of a list, and the fields around them. The library alone would load a whole List.
 type yamlSplitter struct {
 	*file
-	text      *text
-	converter yamlConverter
-	doc       *document
+	text   *text
+	loader *yamlLoader
+	doc    *document
 
 	piece      []byte
 	pieceLine  int
@@ -34,9 +37,8 @@ var (
 )
 
 func (f *file) readYAML(t *text) error {
-	s := &yamlSplitter{file: f, text: t, converter: yamlConverter{budget: &f.budget}}
+	s := &yamlSplitter{file: f, text: t}
 	s.startDocument(1)
-	defer func() { s.doc.waiting.discard() }()
 	var line []byte
 	for {
 		t.skipPrefix(byteOrderMark)
@@ -145,54 +147,30 @@ func (s *yamlSplitter) flush() error {
 	if !hasContent {
 		return nil
 	}
-	root, err := s.converter.parse(piece, s.pieceLine)
-	switch {
-	case err != nil:
-		return err
-	case root.Kind == yaml.SequenceNode:
-		return s.addItems(root)
-	case root.ShortTag() == "!!null":
-		return nil
-	case root.Kind != yaml.MappingNode:
-		return atLine(s.converter.lineOf(root), fmt.Errorf("%w: expected a field", errYAML))
+	root, err := s.loader.load(piece, s.pieceLine)
+	fields, isMapping := root.(map[string]any)
+	if items, isSequence := root.([]any); isSequence {
+		fields = map[string]any{"items": items}
+	} else if root != nil && !isMapping {
+		return atLine(s.pieceLine, fmt.Errorf("%w: expected a field", errYAML))
 	}
-	for i := 0; i < len(root.Content); i += 2 {
-		if err := s.addField(root.Content[i], root.Content[i+1]); err != nil {
-			return err
-		}
+	items, hasItems := fields["items"].([]any)
+	if s.doc.hasItems = s.doc.hasItems || hasItems; hasItems {
+		delete(fields, "items")
 	}
-	return nil
-}
-
-func (s *yamlSplitter) addField(key, value *yaml.Node) error {
-	if key.Value == "items" && value.Kind == yaml.SequenceNode {
-		return s.addItems(value)
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		err = cmp.Or(err, withJSON(fields[key], func(raw []byte) error { return s.doc.addField(key, raw) }))
 	}
-	raw, err := s.converter.toJSON(value)
-	if err != nil {
-		return err
+	for i := 0; err == nil && i < len(items); i++ {
+		err = withJSON(items[i], func(raw []byte) error { return s.doc.addItem(raw, s.pieceLine) })
 	}
-	return s.doc.addField(key.Value, raw)
-}
-
-func (s *yamlSplitter) addItems(sequence *yaml.Node) error {
-	s.doc.hasItems = true
-	for _, item := range sequence.Content {
-		raw, err := s.converter.toJSON(item)
-		if err != nil {
-			return err
-		}
-		if err := s.doc.addItem(raw, s.converter.lineOf(item)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return err
 }
 
 func (s *yamlSplitter) startDocument(line int) {
 	s.doc = s.newDocument(line)
 	s.topIndent, s.itemIndent, s.afterItemsKey, s.hasAPIVersion = -1, -1, false, false
-	s.converter.forgetAnchors()
+	s.loader = &yamlLoader{budget: &s.budget, anchors: map[string]*yaml.Node{}, sizes: map[*yaml.Node]int{}}
 }
 
 func (s *yamlSplitter) endDocument(line int) error {
@@ -206,7 +184,6 @@ func (s *yamlSplitter) endDocument(line int) error {
 	default:
 		err = doc.finish()
 	}
-	s.doc.waiting.discard()
 	s.startDocument(line)
 	return err
 }

@@ -2,211 +2,139 @@ package dumpfile
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
+	"time"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/go-json-experiment/json"
+	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v4/plugin/loaderlimits"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
-
-var errYAML = fmt.Errorf("%w YAML", errSyntax)
-
-// A yamlConverter turns the pieces of a YAML document into JSON. It remembers anchors as JSON,
-// because an alias may refer to an earlier piece.
-type yamlConverter struct {
-	*budget
-	anchors     map[string][]byte
-	anchorBytes int
-	lineOffset  int
-	out         []byte
-}
 
 var (
-	aliasName     = regexp.MustCompile(`\*([\w-]+)`)
-	parserProblem = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
+	errYAML = fmt.Errorf("%w YAML", errSyntax)
+	// The library's limit on aliases is a share of one piece, and its check for repeated keys is quadratic. prepare does both.
+	yamlOptions = yaml.Options(yaml.WithUniqueKeys(false), yaml.WithPlugin(loaderlimits.New(loaderlimits.AliasNone())))
 )
 
-func (c *yamlConverter) forgetAnchors() { c.anchors, c.anchorBytes = map[string][]byte{}, 0 }
+// A yamlLoader loads the pieces of one document. It is the library's store of anchors, as an alias may refer to an earlier piece.
+type yamlLoader struct {
+	*budget
+	anchors map[string]*yaml.Node
+	// sizes has what each anchor expands to, in bytes, and anchorBytes their sum.
+	sizes       map[*yaml.Node]int
+	anchorBytes int
+	lineOffset  int
+}
 
-func (c *yamlConverter) lineOf(node *yaml.Node) int { return node.Line + c.lineOffset }
+func (l *yamlLoader) NewAliasDataContext(yaml.AliasDataServices) (yaml.AliasDataContext, error) {
+	return l, nil
+}
+func (*yamlLoader) BeginDocument() error { return nil }
+func (*yamlLoader) EndDocument() error   { return nil }
 
-// parse returns the root of a piece that starts on the given line of its file.
-func (c *yamlConverter) parse(piece []byte, line int) (*yaml.Node, error) {
-	c.lineOffset = line - 1
-	piece = bytes.ToValidUTF8(piece, []byte("\ufffd"))
-	standIns := c.standIns(piece)
-	if standIns != "" {
-		piece = append([]byte("- ["+standIns+"]\n-\n "), bytes.ReplaceAll(piece, []byte("\n"), []byte("\n "))...)
-		c.lineOffset -= 2
+func (l *yamlLoader) DefineAnchor(name string, node *yaml.Node) error {
+	l.anchors[name] = node
+	return nil
+}
+
+func (l *yamlLoader) ResolveAlias(name string) (*yaml.Node, bool, error) {
+	return l.anchors[name], l.anchors[name] != nil, nil
+}
+
+// load returns the value of a piece that starts on the given line of its file.
+func (l *yamlLoader) load(piece []byte, line int) (value any, err error) {
+	l.lineOffset = line - 1
+	loader, err := yaml.NewLoader(bytes.NewReader(bytes.ToValidUTF8(piece, []byte("\ufffd"))), yaml.WithPlugin(l))
+	if err != nil {
+		return nil, err
 	}
-	decoder := yaml.NewDecoder(bytes.NewReader(piece))
-	var parsed yaml.Node
-	if err := decoder.Decode(&parsed); err != nil {
-		return nil, c.explain(err, line)
+	var root yaml.Node
+	if err := loader.Load(&root); err != nil {
+		return nil, explainYAML(err, line)
 	}
 	// The library stops after the first value, and would leave what follows unread.
-	if err := decoder.Decode(new(yaml.Node)); !errors.Is(err, io.EOF) {
+	if err := loader.Load(new(yaml.Node)); !errors.Is(err, io.EOF) {
 		return nil, atLine(line, fmt.Errorf("%w: other text follows the object that starts here", errYAML))
 	}
-	root := parsed.Content[0]
-	if standIns != "" {
-		root = root.Content[len(root.Content)-1]
+	if _, err := l.prepare(&root, ""); err != nil {
+		return nil, err
 	}
-	return root, nil
+	if err := root.Load(&value, yamlOptions); err != nil {
+		return nil, explainYAML(err, line)
+	}
+	return value, nil
 }
 
-// standIns declares the earlier anchors that piece uses, or the parser would reject its aliases.
-func (c *yamlConverter) standIns(piece []byte) string {
-	if len(c.anchors) == 0 {
-		return ""
-	}
-	var declarations strings.Builder
-	for _, match := range aliasName.FindAllSubmatch(piece, -1) {
-		if c.anchors[string(match[1])] != nil {
-			declarations.WriteString("&" + string(match[1]) + " 0,")
-		}
-	}
-	return declarations.String()
-}
-
-func (c *yamlConverter) explain(err error, line int) error {
-	match := parserProblem.FindStringSubmatch(err.Error())
-	if match == nil {
-		return atLine(line, errYAML)
-	}
-	if number, err := strconv.Atoi(match[1]); err == nil {
-		line = number + c.lineOffset
-	}
-	problem := match[2]
-	switch {
-	case strings.Contains(problem, "max depth"):
-		return atLine(line, c.errDepth())
-	case strings.Contains(problem, "unknown anchor"):
-		// The one problem that quotes the file, and an unquoted password can start with a star.
-		problem = "an alias has no anchor"
-	}
-	return atLine(line, fmt.Errorf("%w: %s", errYAML, problem))
-}
-
-// toJSON returns bytes that are valid until the next call.
-func (c *yamlConverter) toJSON(node *yaml.Node) ([]byte, error) {
-	c.out = c.out[:0]
-	err := c.write(node, "", 1)
-	return c.out, err
-}
-
-func (c *yamlConverter) write(node *yaml.Node, field string, depth int) (err error) {
-	if depth > c.depth {
-		return atLine(c.lineOf(node), c.errDepth())
-	}
-	start := len(c.out)
-	switch node.Kind {
+// prepare leaves only the types that JSON has in the value of field, and returns its size with aliases expanded.
+func (l *yamlLoader) prepare(node *yaml.Node, field string) (size int, err error) {
+	line := node.Line + l.lineOffset
+	switch size = 1 + len(node.Value); node.Kind {
 	case yaml.AliasNode:
-		err = atLine(c.lineOf(node), c.writeAlias(node.Value))
-	case yaml.MappingNode:
-		err = c.writeMapping(node, depth)
-	case yaml.SequenceNode:
-		err = c.writeSequence(node, depth)
+		if size = l.sizes[node.Alias]; size == 0 {
+			return 0, atLine(line, fmt.Errorf("%w: an alias is inside its own anchor", errYAML))
+		}
+		return size, l.spendBytes(size)
+	case yaml.ScalarNode:
+		retag(node, field)
+	}
+	keys := map[string]bool{}
+	for i, child := range node.Content {
+		if node.Kind == yaml.MappingNode && i%2 == 0 {
+			if field = child.Value; child.Kind != yaml.ScalarNode || keys[field] {
+				return 0, atLine(child.Line+l.lineOffset, fmt.Errorf(`%w: a key is repeated, or is not plain text; two objects need "---" between them`, errYAML))
+			}
+			if keys[field] = true; child.Tag != "!!merge" {
+				child.Tag = "!!str"
+			}
+		}
+		more, err := l.prepare(child, field)
+		if size += more; err != nil {
+			return 0, err
+		}
+	}
+	if node.Anchor != "" {
+		l.sizes[node], l.anchorBytes = size, l.anchorBytes+size
+	}
+	if max(size, l.anchorBytes) > l.objectBytes {
+		return 0, atLine(line, l.errAliases())
+	}
+	return size, nil
+}
+
+var timeField = regexp.MustCompile(`^(time|timeAdded|now)$|(Time|Timestamp|At)$`)
+
+// YAML libraries rewrite unquoted times in these forms. One without a zone is UTC, by the YAML rules.
+var yamlTimeLayouts = []string{
+	time.RFC3339, "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05 Z07:00", "2006-01-02T15:04:05", time.DateTime,
+}
+
+// retag keeps a scalar's own text unless JSON has its type. A time gets the one form that both Time and MicroTime accept.
+func retag(node *yaml.Node, field string) {
+	switch tag := node.ShortTag(); {
+	case tag == "!!null", tag == "!!bool", tag == "!!int", tag == "!!merge" && field == "<<":
+	case tag == "!!float" && !strings.ContainsAny(node.Value, "nN"): // neither .inf nor .nan
 	default:
-		c.out = appendScalar(c.out, node, field)
-	}
-	if err != nil || node.Anchor == "" {
-		return err
-	}
-	c.anchorBytes += len(node.Anchor) + len(c.out) - start - len(c.anchors[node.Anchor])
-	if c.anchorBytes > c.objectBytes {
-		return atLine(c.lineOf(node), c.errAliases())
-	}
-	c.anchors[node.Anchor] = bytes.Clone(c.out[start:])
-	return nil
-}
-
-func (c *yamlConverter) writeAlias(name string) error {
-	value := c.anchors[name]
-	if value == nil {
-		return fmt.Errorf("%w: an alias has no finished anchor", errYAML)
-	}
-	if c.out = append(c.out, value...); len(c.out) > c.objectBytes {
-		return c.errAliases()
-	}
-	return c.spendBytes(len(value))
-}
-
-func (c *yamlConverter) writeSequence(node *yaml.Node, depth int) error {
-	c.out = append(c.out, '[')
-	for _, element := range node.Content {
-		c.separate()
-		if err := c.write(element, "", depth+1); err != nil {
-			return err
-		}
-	}
-	c.out = append(c.out, ']')
-	return nil
-}
-
-func (c *yamlConverter) writeMapping(node *yaml.Node, depth int) error {
-	c.out = append(c.out, '{')
-	written := make(map[string]bool, len(node.Content)/2)
-	var inherited []map[string]json.RawMessage
-	for i := 0; i < len(node.Content); i += 2 {
-		key, value := node.Content[i], node.Content[i+1]
-		if key.Kind != yaml.ScalarNode || written[key.Value] {
-			return atLine(c.lineOf(key), fmt.Errorf("%w: a key is repeated, or is not plain text", errYAML))
-		}
-		written[key.Value] = true
-		var err error
-		if key.Tag == "!!merge" {
-			inherited, err = c.mergeSources(value, depth)
-		} else {
-			c.writeKey(key.Value)
-			err = c.write(value, key.Value, depth+1)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	for _, fields := range inherited {
-		for _, key := range slices.Sorted(maps.Keys(fields)) {
-			if !written[key] {
-				written[key] = true
-				c.writeKey(key)
-				c.out = append(c.out, fields[key]...)
+		node.Tag = "!!str"
+		for _, layout := range yamlTimeLayouts {
+			if node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 || strings.IndexByte(node.Value, '-') != len("2006") {
+				return
+			}
+			if parsed, err := time.Parse(layout, node.Value); err == nil && timeField.MatchString(field) {
+				node.Value = parsed.Format(metav1.RFC3339Micro)
 			}
 		}
 	}
-	c.out = append(c.out, '}')
-	return nil
 }
 
-// mergeSources returns the mappings that a "<<" key names, strongest first.
-func (c *yamlConverter) mergeSources(node *yaml.Node, depth int) (sources []map[string]json.RawMessage, err error) {
-	start := len(c.out)
-	if err := c.write(node, "", depth+1); err != nil {
-		return nil, err
+func withJSON(value any, use func(raw []byte) error) error {
+	raw, err := json.Marshal(value, jsonOptions)
+	if err != nil {
+		return errDepth // nothing else can fail after prepare
 	}
-	raw := c.out[start:]
-	if c.out = c.out[:start]; raw[0] != '[' {
-		raw = slices.Concat([]byte("["), raw, []byte("]"))
-	}
-	if json.Unmarshal(raw, &sources) != nil {
-		return nil, atLine(c.lineOf(node), fmt.Errorf("%w: only mappings can be merged", errYAML))
-	}
-	return sources, nil
-}
-
-func (c *yamlConverter) writeKey(key string) {
-	c.separate()
-	c.out = append(appendString(c.out, key), ':')
-}
-
-func (c *yamlConverter) separate() {
-	if last := c.out[len(c.out)-1]; last != '{' && last != '[' {
-		c.out = append(c.out, ',')
-	}
+	return use(raw)
 }

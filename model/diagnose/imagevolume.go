@@ -18,7 +18,7 @@ func (e *exam) failedVolumePull(container model.Container) *model.Finding {
 	}
 	for _, standIn := range e.imageVolumesOf(container) {
 		events, _ := e.pullEvents(standIn)
-		if namesImage(message, standIn.Image) || (len(events.where(isFailedPull)) > 0 && !quotedImage.MatchString(message)) {
+		if namesImage(message, standIn.Image) || (len(events.where(isFailedPull)) > 0 && imageIn(message) == "") {
 			finding := e.failedPull(standIn)
 			finding.Variant = cause.ImageVolume
 			return finding

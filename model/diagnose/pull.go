@@ -1,7 +1,7 @@
 package diagnose
 
 import (
-	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,8 +20,20 @@ var pullReasons = map[string]model.Cause{
 	"SignatureValidationFailed": cause.Signature,
 }
 
-// quotedImage finds the image in the kubelet's own words, which spell it as the pod does.
-var quotedImage = regexp.MustCompile(`^(?:Back-off pulling|Pulling|Successfully pulled|Failed to pull|Failed to inspect|Failed to apply default|Container) image (?:tag )?"([^"]+)"`)
+// imageLeads are the kubelet's words before an image, which it spells as the pod does.
+var imageLeads = []string{
+	"Back-off pulling image", "Pulling image", "Successfully pulled image", "Failed to pull image", "Failed to inspect image",
+	"Failed to apply default image", "Container image",
+}
+
+// imageIn is the image that the kubelet's message is about, or empty.
+func imageIn(message string) string {
+	lead, rest, _ := strings.Cut(message, ` "`)
+	if image, _, closed := strings.Cut(rest, `"`); closed && slices.Contains(imageLeads, strings.TrimSuffix(lead, " tag")) {
+		return image
+	}
+	return ""
+}
 
 func sameImage(a, b string) bool {
 	short := func(image string) string {
@@ -32,27 +44,22 @@ func sameImage(a, b string) bool {
 
 // imageEvents splits the events that name an image: the container's present one, or one that was edited away.
 func (e *exam) imageEvents(container model.Container) (present, former series) {
-	for _, event := range e.Events {
-		switch image := firstGroup(quotedImage, text(event)); {
-		case image == "":
-		case sameImage(image, container.Image) && concerns(event, container):
-			present = append(present, event)
-		case event.Container == container.Name:
-			former = append(former, event)
-		}
+	isPresent := func(event model.Event) bool {
+		return sameImage(imageIn(text(event)), container.Image) && concerns(event, container)
 	}
-	return present, former
+	named := series(e.Events).where(func(event model.Event) bool { return imageIn(text(event)) != "" })
+	return named.where(isPresent), named.where(func(event model.Event) bool { return event.Container == container.Name && !isPresent(event) })
 }
 
 // errorIsOutdated reports whether the status tells of an image that was edited away.
 // The kubelet goes on showing that error for as long as it takes to pull the new one.
 func (e *exam) errorIsOutdated(container model.Container) bool {
 	message := container.State.Message
-	if image := firstGroup(quotedImage, message); image != "" {
+	if image := imageIn(message); image != "" {
 		return !sameImage(image, container.Image)
 	}
 	present, former := e.imageEvents(container)
-	namesFormer := func(event model.Event) bool { return namesImage(message, firstGroup(quotedImage, text(event))) }
+	namesFormer := func(event model.Event) bool { return namesImage(message, imageIn(text(event))) }
 	failures := former.where(isPullFailure)
 	return !namesImage(message, container.Image) && len(failures) > 0 && (len(failures.where(namesFormer)) > 0 || len(present.where(isPullFailure)) == 0)
 }
@@ -63,7 +70,7 @@ func (e *exam) pullEvents(container model.Container) (events series, floor time.
 	pulled := present.where(reasonIs("Pulled")).newest().Last
 	floor = model.Latest(e.startableSince(container), former.newest().Last, pulled)
 	return e.find(floor, func(event model.Event) bool {
-		if image := firstGroup(quotedImage, text(event)); image != "" {
+		if image := imageIn(text(event)); image != "" {
 			return event.Last.After(pulled) && sameImage(image, container.Image) && concerns(event, container)
 		}
 		// One event such as "Error: ErrImagePull" serves all the images that the container has had.
@@ -94,7 +101,7 @@ func (e *exam) failedPull(container model.Container) *model.Finding {
 	}
 	fallback := model.Latest(e.heldSince("PodReadyToStartContainers"), events.where(reasonIs("Pulling")).newest().Last)
 	failures := events.where(isPullFailure)
-	if named := failures.where(func(event model.Event) bool { return quotedImage.MatchString(text(event)) }); len(named) > 0 {
+	if named := failures.where(func(event model.Event) bool { return imageIn(text(event)) != "" }); len(named) > 0 {
 		failures = named // the others may date from an image whose own events have expired
 	}
 	failures.date(finding, floor, fallback)

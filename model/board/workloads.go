@@ -1,7 +1,6 @@
 package board
 
 import (
-	"maps"
 	"reflect"
 	"slices"
 	"time"
@@ -103,19 +102,26 @@ func (s *Store) updateWorkloadRows(now time.Time) {
 
 // downOn lists the workloads with no ready replica: those that were serving, and those that have a row.
 func (s *Store) downOn(board *Board) []workload.State {
-	byID := map[workload.ID]workload.State{}
-	for _, state := range s.down {
-		byID[state.ID] = state
+	// Of two states of one workload the first is kept, and so the one that its rows show.
+	states := make([]*workload.State, 0, len(board.Items))
+	for _, item := range board.Items {
+		if item.Outage {
+			states = append(states, item.Related.Workload)
+		}
 	}
 	for _, row := range board.Uncreated {
 		if row.NoneReady() {
-			byID[row.ID] = row.State
+			states = append(states, &row.State)
 		}
 	}
-	for _, item := range board.Items {
-		if item.Outage {
-			byID[item.Related.Workload.ID] = *item.Related.Workload
-		}
+	for i := range s.down {
+		states = append(states, &s.down[i])
 	}
-	return slices.SortedFunc(maps.Values(byID), func(a, b workload.State) int { return a.Compare(b.ID) })
+	slices.SortStableFunc(states, func(a, b *workload.State) int { return a.Compare(b.ID) })
+	states = slices.CompactFunc(states, func(a, b *workload.State) bool { return a.ID == b.ID })
+	down := slices.Grow([]workload.State(nil), len(states))
+	for _, state := range states {
+		down = append(down, *state)
+	}
+	return down
 }

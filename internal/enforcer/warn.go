@@ -70,7 +70,7 @@ func (p *pass) eventDue(item *board.Item) (reason, hold string) {
 		return "", ""
 	}
 	// An earlier leader may have written it.
-	if p.pods[item.Pod.UID].told == [2]string{verdict.Rule.Name, reason} || slices.ContainsFunc(item.Facts.Events, func(event model.Event) bool {
+	if p.pods[item.Pod.UID].told == [2]string{verdict.Rule.Name, reason} || slices.ContainsFunc(item.AllFacts().Events, func(event model.Event) bool {
 		return event.Source == model.Component && event.Reason == reason && !event.Last.Before(verdict.Start)
 	}) {
 		return "", ""

@@ -35,7 +35,7 @@ func (r *recordedPod) update(item *board.Item) (change backtest.Change, changed 
 	if around := aroundOf(item); !reflect.DeepEqual(around, r.around) {
 		r.around, change.Around = around, around
 	}
-	r.updateEvents(item.Facts.Events, &change)
+	r.updateEvents(item.AllFacts().Events, &change)
 	r.item = item
 	return change, change.Pod != nil || change.Around != nil || len(change.Events)+len(change.Repeats)+len(change.Expired) > 0
 }

@@ -69,7 +69,7 @@ func probes(c *Case) *conclusion {
 
 // probeFailures holds, by field, the message of each of the container's probes that has failed.
 func (c *Case) probeFailures() map[string]string {
-	events := slices.SortedFunc(slices.Values(c.Item.Facts.Events), func(a, b model.Event) int { return a.Last.Compare(b.Last) })
+	events := slices.SortedFunc(slices.Values(c.Item.AllFacts().Events), func(a, b model.Event) int { return a.Last.Compare(b.Last) })
 	messages := map[string]string{}
 	for _, event := range events {
 		if event.Reason != "Unhealthy" || (event.Container != "" && event.Container != c.Item.Container) {

@@ -170,7 +170,7 @@ func (c *Case) keyInMessage() use {
 // missingPullSecret goes by the names of the Secrets, or by the kubelet's event where those cannot be read.
 func (c *Case) missingPullSecret() *conclusion {
 	var reported string
-	for _, event := range c.Item.Facts.Events {
+	for _, event := range c.Item.AllFacts().Events {
 		if parts := unretrieved.FindStringSubmatch(event.Message); parts != nil {
 			reported = parts[1]
 		}
@@ -211,7 +211,7 @@ func (c *Case) missingPullSecret() *conclusion {
 
 // pulledSinceReport reports whether a pull has failed well after the kubelet last missed a pull secret, which it reports at each try.
 func (c *Case) pulledSinceReport() bool {
-	return !slices.ContainsFunc(c.Item.Facts.Events, func(event model.Event) bool {
+	return !slices.ContainsFunc(c.Item.AllFacts().Events, func(event model.Event) bool {
 		return unretrieved.MatchString(event.Message) && !event.Last.Before(c.Item.LastAttempt.Add(-pullSlack))
 	})
 }

@@ -81,7 +81,7 @@ func (i *Item) Request() plan.Request {
 
 // Situation is what the board knows of the pod, for planning without a fresh read.
 func (i *Item) Situation(now time.Time) plan.Situation {
-	return plan.Situation{Facts: i.Facts, Finding: i.Finding, Related: i.Related, Now: now}
+	return plan.Situation{Facts: i.AllFacts(), Finding: i.Finding, Related: i.Related, Now: now}
 }
 
 // decide returns the action that the rule would take, and why it would not take it.

@@ -43,6 +43,7 @@ func (b *Board) Overdue(now time.Time) int {
 // Item is one stuck pod.
 type Item struct {
 	*model.Finding
+	// Facts lacks the events on a board of unstick's own: use AllFacts for those.
 	Facts   model.Facts
 	Related model.Related
 	Verdict policy.Verdict
@@ -60,6 +61,8 @@ type Item struct {
 	Arrived time.Time
 	// Left says how a departed pod left: recovered, progressing, finished, deleting or gone.
 	Left string
+
+	events []packedEvent
 }
 
 // State is how far a board can be trusted.

@@ -12,7 +12,7 @@ const maxEventsPerPod = 64
 
 // podEvents lends its events to the boards, so that each is in memory once. It copies them before the next change.
 type podEvents struct {
-	events []model.Event
+	events []packedEvent
 	// listings has, for each event, the store's listing when it was last set.
 	listings []uint32
 	lent     bool
@@ -26,7 +26,10 @@ func (p *podEvents) own() {
 	}
 }
 
-func (p *podEvents) list() []model.Event {
+func (p *podEvents) lend() []packedEvent {
+	if p == nil {
+		return nil
+	}
 	if !p.lent && len(p.events) < cap(p.events) {
 		p.events = slices.Clip(slices.Clone(p.events))
 	}
@@ -35,26 +38,19 @@ func (p *podEvents) list() []model.Event {
 }
 
 func (p *podEvents) find(name string) int {
-	return slices.IndexFunc(p.events, func(old model.Event) bool { return old.Name == name && name != "" })
+	return slices.IndexFunc(p.events, func(old packedEvent) bool { return old.named(name) && name != "" })
 }
 
 // set reports whether the event is news. One that replaces none has the index -1.
 func (p *podEvents) set(index int, event model.Event, listing uint32) bool {
-	if index >= 0 && p.events[index] == event {
+	packed := pack(event, p.events)
+	if index >= 0 && p.events[index] == packed {
 		p.listings[index] = listing
 		return false
 	}
-	for _, sibling := range p.events {
-		if sibling.About == event.About {
-			event.About = sibling.About
-		}
-		if sibling.Message == event.Message {
-			event.Message = sibling.Message
-		}
-	}
 	if p.own(); index >= 0 {
-		p.events[index], p.listings[index] = event, listing
-	} else if p.events, p.listings = append(p.events, event), append(p.listings, listing); len(p.events) > maxEventsPerPod {
+		p.events[index], p.listings[index] = packed, listing
+	} else if p.events, p.listings = append(p.events, packed), append(p.listings, listing); len(p.events) > maxEventsPerPod {
 		p.remove(p.leastNeeded())
 	}
 	return true
@@ -106,12 +102,12 @@ func (p *podEvents) leastNeeded() int {
 		oldestFirst[i] = i
 	}
 	slices.SortFunc(oldestFirst, func(a, b int) int {
-		return cmp.Or(p.events[a].First.Compare(p.events[b].First), cmp.Compare(p.events[a].Name, p.events[b].Name))
+		return cmp.Or(cmp.Compare(p.events[a].first, p.events[b].first), cmp.Compare(p.events[a].suffix, p.events[b].suffix))
 	})
 	byReason := map[string][]int{}
 	var crowded []int
 	for _, i := range oldestFirst {
-		reason := p.events[i].Reason
+		reason := p.events[i].reason()
 		if byReason[reason] = append(byReason[reason], i); len(byReason[reason]) > len(crowded) {
 			crowded = byReason[reason]
 		}
@@ -119,19 +115,19 @@ func (p *podEvents) leastNeeded() int {
 	if len(crowded) == 1 {
 		return oldestFirst[0]
 	}
-	return slices.MinFunc(crowded[1:], func(a, b int) int { return p.events[a].Last.Compare(p.events[b].Last) })
+	return slices.MinFunc(crowded[1:], func(a, b int) int { return cmp.Compare(p.events[a].last, p.events[b].last) })
 }
 
 // DeleteEvent forgets an event that has expired.
 func (s *Store) DeleteEvent(event model.Event) {
-	s.dropEvents(eventsKey{event.Namespace, event.About}, func(stored *model.Event, _ uint32) bool { return stored.Name == event.Name })
+	s.dropEvents(eventsKey{event.Namespace, event.About}, func(stored packedEvent, _ uint32) bool { return stored.named(event.Name) })
 }
 
 // SweepEvents deletes the namespace's events that were not set since the listing began; "" is all.
 func (s *Store) SweepEvents(namespace string, listing uint32) {
 	for key := range s.events {
 		if namespace == "" || key.namespace == namespace {
-			s.dropEvents(key, func(_ *model.Event, setIn uint32) bool { return setIn < listing })
+			s.dropEvents(key, func(_ packedEvent, setIn uint32) bool { return setIn < listing })
 		}
 	}
 }
@@ -147,14 +143,14 @@ func (s *Store) DropOrphans() {
 	}
 }
 
-func (s *Store) dropEvents(key eventsKey, drop func(event *model.Event, listing uint32) bool) {
+func (s *Store) dropEvents(key eventsKey, drop func(event packedEvent, listing uint32) bool) {
 	stored := s.events[key]
 	if stored == nil {
 		return
 	}
 	before := len(stored.events)
 	for i := before - 1; i >= 0; i-- {
-		if drop(&stored.events[i], stored.listings[i]) {
+		if drop(stored.events[i], stored.listings[i]) {
 			stored.remove(i)
 		}
 	}
@@ -166,13 +162,14 @@ func (s *Store) dropEvents(key eventsKey, drop func(event *model.Event, listing 
 	}
 }
 
+func (s *Store) eventsOf(pod *model.Pod) []packedEvent {
+	return s.events[eventsKey{pod.Namespace, pod.UID}].lend()
+}
+
 func (s *Store) facts(pod *model.Pod) model.Facts {
-	facts := model.Facts{Pod: pod, Nodes: s.nodeCoverage}
+	facts := model.Facts{Pod: pod, Events: unpack(s.eventsOf(pod)), Nodes: s.nodeCoverage}
 	if s.nodeCoverage != model.Unseen {
 		facts.Node = s.nodes[pod.Node].Node
-	}
-	if stored := s.events[eventsKey{pod.Namespace, pod.UID}]; stored != nil {
-		facts.Events = stored.list()
 	}
 	return facts
 }
@@ -183,7 +180,7 @@ type Events struct{ kept podEvents }
 
 // Add takes one more event.
 func (e *Events) Add(event model.Event) {
-	if i := e.kept.find(event.Name); i < 0 || !event.Last.Before(e.kept.events[i].Last) {
+	if i := e.kept.find(event.Name); i < 0 || event.Last.UnixMicro() >= e.kept.events[i].last {
 		e.kept.set(i, event, 0)
 	}
 }
@@ -193,5 +190,5 @@ func (e *Events) List() []model.Event {
 	if e == nil {
 		return nil
 	}
-	return e.kept.list()
+	return unpack(e.kept.events)
 }

@@ -15,6 +15,8 @@ import (
 type Store struct {
 	judge  Judge
 	filter Filter
+	// packsEvents is set by PackEvents.
+	packsEvents bool
 
 	// Each pod is in exactly one of these, by UID. It is tracked in full while it is, or may soon be, in trouble.
 	tracked   map[string]*trackedPod
@@ -142,7 +144,7 @@ func (s *Store) keepSummaryOnly(uid string, summary podSummary) {
 	delete(s.tracked, uid)
 	delete(s.dirty, uid)
 	s.summaries[uid] = summary
-	s.dropEvents(eventsKey{summary.workload.Value().Namespace, uid}, func(event *model.Event, _ uint32) bool { return routine(event.Reason) })
+	s.dropEvents(eventsKey{summary.workload.Value().Namespace, uid}, func(event packedEvent, _ uint32) bool { return routine(event.reason()) })
 }
 
 func (s *Store) countReady(summary podSummary, delta int) {

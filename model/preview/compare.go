@@ -35,7 +35,7 @@ func rejudge(b *board.Board, p *policy.Policy, patience time.Duration, now time.
 	judged := &board.Board{Status: b.Status, Policy: p, Nodes: b.Nodes, LostNodes: b.LostNodes}
 	judge := board.Judge{Policy: p, Patience: patience, ListEarly: true}
 	for _, item := range b.Items {
-		assessment := judge.Assess(item.Facts, item.Related, diagnose.Memory{Previous: item.Finding}, now)
+		assessment := judge.Assess(item.AllFacts(), item.Related, diagnose.Memory{Previous: item.Finding}, now)
 		if assessment.Item != nil {
 			judged.Items = append(judged.Items, assessment.Item)
 		}

@@ -58,8 +58,8 @@ type Case struct {
 	Uncreated *workload.Uncreated
 	Detail    *incident.Detail
 
-	key   caseKey
-	found *conclusion
+	history *history
+	found   *conclusion
 }
 
 type caseKey struct {
@@ -71,23 +71,32 @@ type caseKey struct {
 }
 
 // cases lists the refused workloads, and then the pods in the board's own order of harm.
-func (s *scene) cases() []*Case {
-	var all []*Case
-	for _, row := range s.Board.Uncreated {
-		all = append(all, &Case{scene: s, Workload: row.ID, State: row.State, Uncreated: row, key: caseKey{workload: row.ID}})
-	}
-	byKey := map[caseKey]*Case{}
-	for _, item := range s.Board.Sorted() {
-		key := caseKey{incident.WorkloadOf(item.Pod, item.Related), revisionOf(item.Pod), item.Container, nodeAtFault(item), item.Key()}
-		if byKey[key] == nil {
-			byKey[key] = &Case{scene: s, Workload: key.workload, Item: item, key: key}
-			if item.Related.Workload != nil {
-				byKey[key].State = *item.Related.Workload
-			}
-			byKey[key].State.ID = key.workload
-			all = append(all, byKey[key])
+func (s *scene) cases(histories map[caseKey]*history) (all []*Case) {
+	caseFor := func(key caseKey) *Case {
+		known := histories[key]
+		if known == nil {
+			known = &history{}
+			histories[key] = known
 		}
-		byKey[key].Items = append(byKey[key].Items, item)
+		if known.open == nil {
+			known.open = &Case{scene: s, Workload: key.workload, history: known}
+			all = append(all, known.open)
+		}
+		return known.open
+	}
+	for _, row := range s.Board.Uncreated {
+		c := caseFor(caseKey{workload: row.ID})
+		c.State, c.Uncreated = row.State, row
+	}
+	for _, item := range s.Board.Sorted() {
+		c := caseFor(caseKey{incident.WorkloadOf(item.Pod, item.Related), revisionOf(item.Pod), item.Container, nodeAtFault(item), item.Key()})
+		if c.Item == nil {
+			if item.Related.Workload != nil {
+				c.State = *item.Related.Workload
+			}
+			c.Item, c.State.ID = item, c.Workload
+		}
+		c.Items = append(c.Items, item)
 	}
 	return all
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -46,7 +47,10 @@ func triaged(t *testing.T, parts ...any) (report *incident.Report) {
 	}
 	current, _ := fed.Board(now)
 	var triager Triager
-	evidence.Resolve(t.Context(), source, func(reader *evidence.Reader) { report = triager.Run(current, reader, now) })
+	results := evidence.Resolve(t.Context(), source, func(reader *evidence.Reader) { report = triager.Run(current, reader, now) })
+	if again := triager.Run(current, evidence.NewReader(results), now); !report.Equal(again) || !slices.Equal(report.Incidents, again.Incidents) {
+		t.Fatal("a second run on the same facts did not hand back the first one's incidents")
+	}
 	if len(report.ByPod) != len(current.Items) || len(report.ByWorkload) != len(current.Uncreated) {
 		t.Fatalf("the incidents have %d of %d pods, and %d of %d workloads", len(report.ByPod), len(current.Items), len(report.ByWorkload), len(current.Uncreated))
 	}

@@ -21,30 +21,53 @@ type group struct {
 }
 
 // addIncidents joins the cases, and ranks what comes of it.
-func (s *scene) addIncidents(report *incident.Report) {
+func (s *scene) addIncidents(report, previous *incident.Report) {
 	groups := s.joinVictims(s.groupByObject())
 	rank(groups)
 	report.ByPod, report.ByWorkload = make(map[string]*incident.Membership, len(s.Board.Items)), map[workload.ID]*incident.Membership{}
 	for i, each := range groups {
-		made := &incident.Incident{ID: idOf(each.root.Object), Rank: i + 1, Root: *each.root}
-		seen := map[workload.ID]bool{}
+		made := each.incident(i + 1)
+		if before := each.cases[0].membershipIn(previous); before != nil {
+			made = reuse(before.Incident, made)
+		}
 		for _, c := range slices.Concat(each.cases, each.victims) {
 			member := &incident.Membership{Incident: made, Own: &c.found.Root, Via: each.via[c]}
-			if made.Since = model.Earliest(made.Since, c.since()); !seen[c.Workload] {
-				seen[c.Workload], made.Workloads = true, append(made.Workloads, c.State)
-				if member.Via != "" {
-					made.Waiting++
-				}
-			}
 			if c.Uncreated != nil {
-				made.Uncreated, report.ByWorkload[c.Workload] = append(made.Uncreated, c.Workload), member
+				report.ByWorkload[c.Workload] = member
 			}
 			for _, item := range c.Items {
-				made.Pods, report.ByPod[item.Pod.UID] = append(made.Pods, item.Pod.Ref), member
+				report.ByPod[item.Pod.UID] = member
 			}
 		}
 		report.Incidents = append(report.Incidents, made)
 	}
+}
+
+func (c *Case) membershipIn(report *incident.Report) *incident.Membership {
+	if c.Uncreated != nil {
+		return report.OfWorkload(c.Workload)
+	}
+	return report.OfPod(c.Item.Pod.UID)
+}
+
+func (g *group) incident(rank int) *incident.Incident {
+	made := &incident.Incident{ID: idOf(g.root.Object), Rank: rank, Root: *g.root}
+	seen := map[workload.ID]bool{}
+	for _, c := range slices.Concat(g.cases, g.victims) {
+		if made.Since = model.Earliest(made.Since, c.since()); !seen[c.Workload] {
+			seen[c.Workload], made.Workloads = true, append(made.Workloads, c.State)
+			if g.via[c] != "" {
+				made.Waiting++
+			}
+		}
+		if c.Uncreated != nil {
+			made.Uncreated = append(made.Uncreated, c.Workload)
+		}
+		for _, item := range c.Items {
+			made.Pods = append(made.Pods, item.Pod.Ref)
+		}
+	}
+	return made
 }
 
 // idOf goes by the object alone, as the code can change while the incident lasts.
@@ -54,19 +77,20 @@ func idOf(object target.Target) string {
 }
 
 func (s *scene) groupByObject() (groups []*group) {
-	sharers := map[target.Target]map[workload.ID]bool{}
+	firstUser, isShared := map[target.Target]*Case{}, map[target.Target]bool{}
 	for _, c := range s.all {
-		if common := c.found.common; common != nil {
-			if sharers[common.Object] == nil {
-				sharers[common.Object] = map[workload.ID]bool{}
-			}
-			sharers[common.Object][c.Workload] = true
+		if common := c.found.common; common == nil {
+			continue
+		} else if first := firstUser[common.Object]; first == nil {
+			firstUser[common.Object] = c
+		} else if first.Workload != c.Workload {
+			isShared[common.Object] = true
 		}
 	}
 	byObject := map[target.Target]*group{}
 	for _, c := range s.all {
 		root := &c.found.Root
-		if common := c.found.common; common != nil && len(sharers[common.Object]) > 1 {
+		if common := c.found.common; common != nil && isShared[common.Object] {
 			root = common
 		}
 		object := root.Object

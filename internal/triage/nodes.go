@@ -85,7 +85,9 @@ func (s *scene) fateOfWorkloadsOn(node string) (lines []string) {
 	byNode := memo(s, casesByNode{}, func() map[string][]*Case {
 		index := map[string][]*Case{}
 		for _, c := range s.all {
-			index[c.key.node] = append(index[c.key.node], c)
+			if c.Item != nil {
+				index[nodeAtFault(c.Item)] = append(index[nodeAtFault(c.Item)], c)
+			}
 		}
 		return index
 	})

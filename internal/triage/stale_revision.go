@@ -35,7 +35,7 @@ func (c *Case) staleStatefulSetPod() *conclusion {
 	// A revision that has served, or still does, is not known to be the trouble. Nor is one whose successor is stuck too.
 	intermediate := revisionOf(c.Item.Pod) != set.Status.CurrentRevision
 	successorStuck := slices.ContainsFunc(c.all, func(other *Case) bool {
-		return other.Workload == c.Workload && other.key.revision == set.Status.UpdateRevision
+		return other.Workload == c.Workload && other.Item != nil && revisionOf(other.Item.Pod) == set.Status.UpdateRevision
 	})
 	if successorStuck || (!intermediate && (set.Status.ReadyReplicas > 0 || set.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType)) {
 		return nil

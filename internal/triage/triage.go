@@ -14,36 +14,34 @@ import (
 
 // Triager triages one cluster's boards in turn. The zero value is ready for use.
 type Triager struct {
-	// last holds each case's conclusion, which stands while the evidence of its next crash is being read.
-	last     map[caseKey]*conclusion
+	histories map[caseKey]*history
+	// last is the previous report.
+	last     *incident.Report
 	readings readings
 }
 
 // Run triages the board. It asks about the worst cases first.
 func (t *Triager) Run(current *board.Board, reader *evidence.Reader, now time.Time) *incident.Report {
-	report := &incident.Report{Details: map[workload.ID]*incident.Detail{}}
+	if t.histories == nil {
+		t.histories, t.last = map[caseKey]*history{}, &incident.Report{}
+	}
 	t.readings.turn()
 	run := &scene{Board: current, Evidence: reader, Now: now, derived: map[any]any{}, readings: &t.readings}
-	run.all = run.cases()
-	concluded := make(map[caseKey]*conclusion, len(run.all))
+	run.all = run.cases(t.histories)
+	report := &incident.Report{Details: make(map[workload.ID]*incident.Detail, len(run.all))}
 	for _, c := range run.all {
 		if report.Details[c.Workload] == nil {
-			report.Details[c.Workload] = c.detail()
+			report.Details[c.Workload] = reuse(t.last.Details[c.Workload], c.detail())
 		}
 		c.Detail = report.Details[c.Workload]
-		var final bool
-		if c.found, final = c.conclude(); !final && t.last[c.key] != nil {
-			c.found, final = t.last[c.key], true
-		}
-		if final {
-			concluded[c.key] = c.found
-		}
+		c.found = c.history.update(c.conclude())
 	}
-	t.last = concluded
 	run.blameSickNodes()
-	run.addIncidents(report)
+	run.addIncidents(report, t.last)
 	run.addFencedNodes(report)
 	report.Warnings, report.Pending = reader.Warnings, reader.Pending
+	t.last = report
+	forgetEnded(t.histories)
 	return report
 }
 

@@ -92,8 +92,9 @@ func (c *Client) ownNamespaceOnly(ctx context.Context, scope feed.Scope) bool {
 
 // apply makes a stream's changed function out of one that takes the decoded object.
 func apply[T any, P decodable[T]](w *watcher, change func(store *board.Store, object P, deleted bool)) func(bool, wire.Object) (string, error) {
+	object := P(new(T)) // one serves the whole stream, as change keeps only what it trims
 	return func(deleted bool, encoded wire.Object) (string, error) {
-		object := P(new(T))
+		*object = *new(T)
 		if err := encoded.Into(object); err != nil {
 			return "", err
 		}

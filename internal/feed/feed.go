@@ -10,6 +10,10 @@ import (
 	"github.com/unstick-k8s/unstick/model/diagnose"
 )
 
+// While it loads, a board of manyRows rests for loadingRest. Pods would otherwise be diagnosed
+// again and again as their events arrive, at a cost that grows faster than their number.
+const manyRows, loadingRest = 1000, 10 * time.Second
+
 // Scope is which pods to look at.
 type Scope struct {
 	// Namespaces is empty for all of them.
@@ -41,6 +45,7 @@ type Feed struct {
 	// health is called with mu held.
 	health func(now time.Time) Health
 	last   *board.Board
+	madeAt time.Time
 }
 
 // Health is the state of a feed's source.
@@ -48,6 +53,8 @@ type Health struct {
 	board.Status
 	// Complete says that everything that can be read has been.
 	Complete bool
+	// Listing says that some list has yet to end.
+	Listing bool
 	// Frozen says that it was complete before, and no longer is.
 	Frozen bool
 }
@@ -82,8 +89,9 @@ func (f *Feed) Board(now time.Time) (*board.Board, board.Status) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	health := f.health(now)
-	if !health.Frozen && f.store.Refresh(now, health.Complete) || f.last == nil {
-		f.last = f.store.Board(health.Status)
+	resting := health.State == board.Loading && health.Listing && f.last != nil && len(f.last.Items) >= manyRows && now.Sub(f.madeAt) < loadingRest
+	if !health.Frozen && !resting && f.store.Refresh(now, health.Complete) || f.last == nil {
+		f.last, f.madeAt = f.store.Board(health.Status), now
 	}
 	return f.last, health.Status
 }

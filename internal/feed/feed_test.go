@@ -2,6 +2,7 @@ package feed
 
 import (
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -36,6 +37,25 @@ func TestTheBoardFollowsTheStoreUnlessItIsFrozen(t *testing.T) {
 	f.SetJudge(board.Judge{Policy: &policy.Policy{}})
 	if thawed, _ := f.Board(now); len(thawed.Items) != 2 || thawed.Items[0].Verdict.Rule != nil {
 		t.Errorf("got %+v", thawed)
+	}
+}
+
+func TestALargeBoardRestsOnlyWhileListsAreUnderWay(t *testing.T) {
+	health, now, pods := Health{Status: board.Status{State: board.Loading}, Listing: true}, time.Now(), 0
+	f := New(board.NewStore(board.Judge{Policy: policy.Builtin()}, board.Filter{}), func(time.Time) Health { return health })
+	missingAfter := func(more int, pause time.Duration) int {
+		for range more {
+			pods++
+			f.Update(func(store *board.Store) { store.SetPod(trim.Pod(apitest.StuckPod("shop", strconv.Itoa(pods)))) })
+		}
+		now = now.Add(pause)
+		current, _ := f.Board(now)
+		return pods - len(current.Items)
+	}
+	got := []int{missingAfter(1, 0), missingAfter(manyRows, 0), missingAfter(1, time.Second), missingAfter(1, loadingRest)}
+	health.Listing = false
+	if got = append(got, missingAfter(1, 0)); !slices.Equal(got, []int{0, 0, 1, 0, 0}) {
+		t.Errorf("the boards lacked %v pods", got)
 	}
 }
 

@@ -3,12 +3,9 @@ package session
 import (
 	"context"
 	"errors"
-	"os"
 	"reflect"
-	"runtime/debug"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -17,22 +14,12 @@ import (
 	"github.com/unstick-k8s/unstick/model/board"
 )
 
-const (
-	shortestPause = 50 * time.Millisecond
-	// Once loaded, and from manyStuck pods on, memory matters more than the collector's share of the CPU.
-	manyStuck, frugalGCPercent = 5000, 30
-)
+const shortestPause = 50 * time.Millisecond
 
 // pauseAfter leaves work a sixth of the time, and less the costlier it gets.
 func pauseAfter(cost, longest time.Duration) time.Duration {
 	return min(max(shortestPause, cost*(5+cost/(10*time.Millisecond))), longest)
 }
-
-var saveMemory = sync.OnceFunc(func() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(frugalGCPercent)
-	}
-})
 
 func (s *Session) publishLoop(ctx context.Context) {
 	defer utilruntime.HandleCrash()
@@ -70,8 +57,8 @@ func (s *Session) publish() {
 	if feedBoard != s.feedBoard {
 		s.downNotices = narrate.DownWithoutRows(feedBoard)
 	}
-	if status.Notices = append(status.Notices, s.downNotices...); status.State == board.Live || len(feedBoard.Items) >= manyStuck {
-		saveMemory()
+	if status.Notices = append(status.Notices, s.downNotices...); status.State == board.Live {
+		loaded.Store(true)
 	}
 	if s.latest != nil && feedBoard == s.feedBoard && s.latest.Triage == s.report && s.enforcer.Settings == s.shownSettings && sameStatus(s.latest.Status, status) &&
 		slices.Equal(s.latest.Standing, s.standing) {

@@ -155,6 +155,7 @@ func (s *Session) Watch(namespaces ...string) {
 }
 
 func (s *Session) startBoards() {
+	paceCollector()
 	s.publish()
 	go s.publishLoop(s.lifetime)
 	go s.followPolicy(s.lifetime)
@@ -166,7 +167,10 @@ func (s *Session) startBoards() {
 	}
 }
 
-func (s *Session) newStore() *board.Store { return board.NewStore(s.judge(), s.options.Filter) }
+func (s *Session) newStore() *board.Store {
+	store := board.NewStore(s.judge(), s.options.Filter)
+	return store
+}
 
 func (s *Session) openCluster(ctx, runCtx context.Context) (err error) {
 	options := s.options

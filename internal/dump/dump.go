@@ -73,11 +73,11 @@ const (
 
 func named(namespace, name string) model.Ref { return model.Ref{Namespace: namespace, Name: name} }
 
-// Read reads files, folders, and "-" for stdin.
+// Read reads files, folders, archives, and "-" for stdin.
 func Read(paths []string, stdin io.Reader) (*Dump, error) {
 	d, err := Collect(func(visit func(runtime.Object)) (dumpfile.Info, error) { return dumpfile.Read(paths, stdin, visit) })
 	if err == nil && !d.info.Listed["Pod"] && len(d.controllers()) == 0 {
-		return nil, fmt.Errorf("%s: no pods in it; save them with %s", paths[0], saveCommand)
+		return nil, fmt.Errorf("%s: no pods in it%s; save them with %s", model.Clean(paths[0]), d.inPlaceOfPods(), saveCommand)
 	}
 	return d, err
 }
@@ -197,7 +197,7 @@ func (d *Dump) nodeCoverage() model.Coverage {
 	switch {
 	case !d.info.Listed["Node"]:
 		return model.Unseen
-	case !d.info.Now.IsZero():
+	case !d.info.Now.IsZero() && d.whole("Node"):
 		return model.Complete // a snapshot lists them all
 	}
 	return model.Sampled
@@ -234,12 +234,12 @@ func (d *Dump) Facts(_ context.Context, ref model.Ref) (model.Facts, error) {
 func (d *Dump) Related(_ context.Context, pod *model.Pod) model.Related {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	related := model.Related{BudgetsKnown: d.info.Listed["PodDisruptionBudget"], Budgets: model.Selecting(d.allBudgets(), pod)}
+	related := model.Related{BudgetsKnown: d.whole("PodDisruptionBudget"), Budgets: model.Selecting(d.allBudgets(), pod)}
 	if pod.Owner.UID != "" {
 		related.Job = d.jobs[pod.Owner.UID]
 		if set, ok := d.objects[target.KindStatefulSet][named(pod.Namespace, pod.Owner.Name)].(*appsv1.StatefulSet); ok && string(set.UID) == pod.Owner.UID {
 			trim.StatefulSet(set, pod, &related, func() ([]*model.Pod, bool) {
-				return d.controlledBy(pod), !d.info.Now.IsZero() && d.info.Selector == "" // only a snapshot has them all
+				return d.controlledBy(pod), !d.info.Now.IsZero() && d.info.Selector == "" && d.whole("Pod") // only a snapshot has them all
 			})
 		}
 	}

@@ -24,7 +24,7 @@ import (
 )
 
 func object(kind, namespace, name string) string {
-	return fmt.Sprintf(`{"kind": %q, "metadata": {"namespace": %q, "name": %q}}`, kind, namespace, name)
+	return fmt.Sprintf(`{"kind": %q, "metadata": {"namespace": %q, "name": %q, "uid": "u"}}`, kind, namespace, name)
 }
 
 func listOf(kind string, items ...string) string {
@@ -42,7 +42,7 @@ func TestEveryKindAndItsEventsAreEvidence(t *testing.T) {
 			namespace = ""
 		}
 		d := read(t, fmt.Sprintf(`{"apiVersion": %q, "kind": %q, "data": {"key": "aHVudGVyMg=="}, "status": {"phase": "Bound"},
-			"metadata": {"namespace": %q, "name": "it", "annotations": {"copy": "hunter2"}}}`, path.Join(kind.Group, "v1"), name, namespace),
+			"metadata": {"namespace": %q, "name": "it", "uid": "u", "annotations": {"copy": "hunter2"}}}`, path.Join(kind.Group, "v1"), name, namespace),
 			fmt.Sprintf(`{"kind": "Event", "metadata": {"namespace": "shop"}, "involvedObject": {"kind": %q, "name": "it"}}`, name),
 			`{"kind": "Event", "metadata": {"namespace": "shop"}, "involvedObject": {"kind": "Other", "name": "it"}}`, stuckPod("shop", "web", "1"))
 		answer, err := d.Evidence(t.Context(), evidence.Query{Kind: name, Namespace: namespace, Name: "it"})

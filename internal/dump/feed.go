@@ -33,7 +33,7 @@ func (d *Dump) Feed(scope feed.Scope, store *board.Store, state board.State) (*f
 		store.SetNode(node)
 	}
 	store.SetNodeCoverage(d.nodeCoverage())
-	if d.info.Listed["PodDisruptionBudget"] {
+	if d.whole("PodDisruptionBudget") {
 		store.SetBudgets(d.allBudgets())
 	}
 	store.SetClaims(slices.Collect(maps.Values(d.claims)))
@@ -63,8 +63,8 @@ func (d *Dump) Feed(scope feed.Scope, store *board.Store, state board.State) (*f
 			status.Notices = append(status.Notices, "the dump has no pods in namespace "+namespace+", which may not exist")
 		}
 	}
-	if d.info.Selector != "" {
-		unselected = nil // the snapshot left them out
+	if d.info.Selector != "" || slices.Contains(d.info.Damaged, "Pod") {
+		unselected = nil // some are left out, and may be ready replicas
 	}
 	store.SetUnselectedPods(unselected)
 	return feed.New(store, func(now time.Time) feed.Health {
@@ -78,30 +78,4 @@ func (d *Dump) supply(store *board.Store, pod *model.Pod) {
 	for _, event := range d.eventsOf(pod.Ref) {
 		store.SetEvent(event)
 	}
-}
-
-func (d *Dump) status(scope feed.Scope) board.Status {
-	status := board.Status{Namespaces: scope.Namespaces}
-	if len(scope.Namespaces) == 0 {
-		status.Namespaces = d.info.Namespaces
-	}
-	if !d.info.Listed["Node"] {
-		status.Unseen = append(status.Unseen, "nodes")
-		status.Notices = append(status.Notices, "the dump has no nodes, so a lost node can only be guessed from its pods")
-	}
-	if !d.info.Listed["Event"] {
-		status.Unseen = append(status.Unseen, "events")
-		status.Notices = append(status.Notices, "the dump has no events, so volume, sandbox and probe faults cannot be judged, and times are estimates")
-	}
-	if !d.info.Listed["Pod"] {
-		status.Unseen = append(status.Unseen, "pods")
-		status.Notices = append(status.Notices, "the dump has no pods, so only what its workloads report can be judged")
-	}
-	if notice := d.workloadsNotice(); notice != "" {
-		status.Unseen, status.Notices = append(status.Unseen, "workloads"), append(status.Notices, notice)
-	}
-	if d.info.Selector != "" {
-		status.Notices = append(status.Notices, "the snapshot has only the pods that match "+d.info.Selector+", so it cannot show that a workload is down")
-	}
-	return status
 }

@@ -3,7 +3,6 @@ package dumpfile
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -78,46 +77,24 @@ func (d *document) finish() error {
 	if !d.hasItems || d.Kind != "" && !d.isList() {
 		return d.accept(openEnvelope(append(d.fields, '}'), position{line: d.line}))
 	}
-	defer d.endList(d.typeMeta)
-	if d.Kind == "" && d.items == 0 {
-		return atLine(d.line, errNoKind)
+	if d.group() == "unstick" {
+		return fmt.Errorf("this is a report from unstick, %w, or with: unstick snapshot -o FILE", errNotDump)
 	}
-	if err := d.noteList(d.typeMeta); err != nil {
-		return err
+	// Even an empty list shows that its kind was listed.
+	item := d.itemType()
+	if d.recognized = d.recognized || d.Kind != ""; item.isUsed() {
+		d.list(item.Kind)
+	} else if item.Kind = ""; d.Kind == "List" {
+		d.usable++
 	}
 	for _, held := range d.waiting {
 		if err := d.accept(d.reopen(held).within(d.typeMeta)); err != nil {
 			return err
 		}
 	}
+	d.survey.endList(item.Kind)
+	d.inSnapshot = false
 	return nil
-}
-
-// noteList records what the presence of a list proves, even if it is empty.
-func (f *file) noteList(list typeMeta) error {
-	if group, _, _ := strings.Cut(list.APIVersion, "/"); group == "unstick" {
-		return fmt.Errorf("this is a report from unstick, %w, or with: unstick snapshot -o FILE", errNotDump)
-	}
-	if list.Kind == "" {
-		return nil
-	}
-	f.recognized = true
-	if item := list.itemType(); item.isUsed() {
-		f.info.Listed[item.Kind] = true
-		f.usable++
-	} else if item.Kind == "" {
-		f.usable++
-	}
-	return nil
-}
-
-func (f *file) endList(list typeMeta) {
-	item := list.itemType()
-	if !item.isUsed() {
-		item.Kind = ""
-	}
-	f.survey.endList(item.Kind)
-	f.inSnapshot = false
 }
 
 // acceptWholeList reads a list that is already in memory: one inside another, or one without items.
@@ -130,19 +107,14 @@ func (f *file) acceptWholeList(list envelope) error {
 	if unmarshal(list.raw, &content) != nil {
 		return list.at.wrap(errors.New("the items of the list are not an array"))
 	}
-	if err := f.noteList(list.typeMeta); err != nil {
-		return err
-	}
-	defer f.endList(list.typeMeta)
+	doc := f.newDocument(list.at.line)
+	doc.typeMeta, doc.hasItems = list.typeMeta, true
 	for _, raw := range content.Items {
-		if err := f.spendObject(); err != nil {
-			return list.at.wrap(err)
-		}
-		if err := f.accept(openEnvelope(raw, list.at).within(list.typeMeta)); err != nil {
+		if err := doc.addItem(raw, list.at.line); err != nil {
 			return err
 		}
 	}
-	return nil
+	return doc.finish()
 }
 
 // Each level parses its content again, so this limit is far below that on nesting in general.

@@ -24,8 +24,9 @@ var (
 	errEmpty     = errors.New("the file is empty; " + makeDumpHint)
 	errNotDump   = errors.New("not a Kubernetes dump; " + makeDumpHint)
 	errTable     = errors.New("this is kubectl's table output, which lacks the details; " + makeDumpHint)
+	errRecording = errors.New("this is a recording, not a dump; replay it with unstick policy preview -f")
 	errTruncated = errors.New("the file is truncated")
-	errNoKind    = errors.New("not a Kubernetes object: it has no kind")
+	errNoKind    = errors.New("not a Kubernetes object: it has no kind; " + makeDumpHint)
 	errSyntax    = errors.New("invalid")
 )
 

@@ -2,6 +2,7 @@ package dumpfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -23,6 +24,8 @@ func (f *file) readJSON(t *text) error {
 		case t.skipPrefix(byteOrderMark), t.skipPrefix([]byte("---")):
 		case t.atClusterInfoNoise():
 			err = f.readClusterInfoNoise(t)
+		case t.atAside():
+			return nil
 		default:
 			err = atLine(t.line, fmt.Errorf("%w: other text follows the last object", errJSON))
 		}
@@ -96,10 +99,8 @@ func (s *jsonStream) readDocuments() error {
 		}
 		return doc.finish()
 	}
-	if err := s.tokens.SkipValue(); err != nil {
-		return err
-	}
-	return atLine(s.line(), errNoKind)
+	s.kindless = cmp.Or(s.kindless, atLine(s.line(), errNoKind))
+	return s.tokens.SkipValue()
 }
 
 func (s *jsonStream) readField(doc *document) error {

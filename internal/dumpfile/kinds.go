@@ -15,7 +15,7 @@ import (
 	"github.com/unstick-k8s/unstick/internal/evidence"
 )
 
-const eventsGroup = eventsv1.GroupName
+const eventsGroup, podKind = eventsv1.GroupName, "Pod"
 
 // usedKind is the version of a kind that Read yields and a Writer writes.
 type usedKind struct {
@@ -83,7 +83,7 @@ func decode(t typeMeta, raw []byte) (runtime.Object, error) {
 		}
 		object.(metav1.Object).SetNamespace(named.Metadata.Namespace)
 		object.(metav1.Object).SetName(named.Metadata.Name)
-	} else if err := unmarshal(raw, object); err != nil {
+	} else if err := unmarshalObject(t.Kind, raw, object); err != nil {
 		return nil, err
 	}
 	switch typed := object.(type) {

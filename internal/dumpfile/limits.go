@@ -8,8 +8,8 @@ import (
 )
 
 type limits struct {
-	totalBytes  int64 // of all files, after gunzip and alias expansion
-	objects     int   // of any kind, in all files
+	totalBytes  int64 // of all files, unpacked and with aliases expanded
+	objects     int   // of any kind, in all files, and the entries of archives
 	objectBytes int   // also bounds blank space, and the anchors of one YAML document
 }
 
@@ -23,22 +23,24 @@ type budget struct {
 	objectsSpent int
 }
 
-func (b *budget) spendBytes(count int) error {
-	if b.bytesSpent += int64(count); b.bytesSpent > b.totalBytes {
-		return b.errTotalSize()
-	}
-	return nil
+func (b *budget) spendBytes(count int64) error {
+	b.bytesSpent += min(count, b.totalBytes+1)
+	return b.overspent()
 }
 
 func (b *budget) spendObject() error {
-	if b.objectsSpent++; b.objectsSpent > b.objects {
+	b.objectsSpent++
+	return b.overspent()
+}
+
+func (b *budget) overspent() error {
+	switch {
+	case b.bytesSpent > b.totalBytes:
+		return fmt.Errorf("larger than the limit of %s unpacked; dump fewer namespaces", formatSize(b.totalBytes))
+	case b.objectsSpent > b.objects:
 		return fmt.Errorf("more than the limit of %s; dump fewer namespaces", model.Plural(b.objects, "object"))
 	}
 	return nil
-}
-
-func (l limits) errTotalSize() error {
-	return fmt.Errorf("larger than the limit of %s unpacked; dump fewer namespaces", formatSize(l.totalBytes))
 }
 
 func (l limits) errObjectSize() error {

@@ -2,9 +2,8 @@ package dumpfile
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -12,13 +11,13 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-// A Log is the end of what one container wrote. Read yields it like an object, after its pod.
+// A Log is the end of what one container wrote. Read yields it like an object.
 type Log struct {
 	metav1.TypeMeta
 	Namespace string
 	Pod       string
 	Container string
-	// Previous marks the run before the current one, which only a snapshot has.
+	// Previous marks the run before the current one.
 	Previous bool
 	Text     string
 }
@@ -32,7 +31,7 @@ const (
 	logBytes = 256 << 10
 )
 
-// kubectl cluster-info dump prints these between its lists. With --output-directory, each pod's logs go to a logsFile.
+// kubectl cluster-info dump prints these between its lists. With --output-directory, each pod's logs go to a file.
 var (
 	logsStart = []byte("==== START logs for ")
 	logsEnd   = []byte("==== END logs for ")
@@ -41,8 +40,6 @@ var (
 	// noLog is what kubectl, or a kubelet, writes in the place of a log that it could not read.
 	noLog = regexp.MustCompile(`^(Create log request error: |Request log error: |unable to retrieve container logs for )`)
 )
-
-const logsFile = "logs.txt"
 
 func (t *text) atClusterInfoNoise() bool { return t.hasPrefix(logsStart) || t.hasPrefix(farewell) }
 
@@ -59,24 +56,24 @@ func (r *reader) readClusterInfoNoise(t *text) error {
 	if !closed {
 		return atLine(startLine, fmt.Errorf("%w: it ends inside a container's logs", errTruncated))
 	}
-	if names := logsOwner.FindStringSubmatch(string(owner)); names != nil && !noLog.Match(tail) {
-		text := strings.ToValidUTF8(strings.ReplaceAll(string(tail), "\r\n", "\n"), "\ufffd")
-		r.visit(&Log{Container: names[1], Namespace: names[2], Pod: names[3], Text: LastLines(text, logLines)})
+	if names := logsOwner.FindStringSubmatch(string(owner)); names != nil {
+		r.visitLog(&Log{Container: names[1], Namespace: names[2], Pod: names[3]}, tail)
 	}
 	return nil
 }
 
-// tailBefore moves past the marker, and returns the whole lines in the logBytes before it.
+// tailBefore moves past the marker, or to the end if that is nil, and returns the whole lines in the logBytes before it.
 func (t *text) tailBefore(marker []byte) (tail []byte, found bool) {
 	for !found {
-		window, _ := t.Peek(max(t.Buffered(), min(len(marker), bufferSize)))
-		if len(window) < len(marker) {
-			return nil, false
+		least := max(len(marker), 1)
+		window, _ := t.Peek(max(t.Buffered(), min(least, bufferSize)))
+		if len(window) < least {
+			break
 		}
 		content := bytes.Index(window, marker)
 		passed := content + len(marker)
-		if found = content >= 0; !found {
-			content = len(window) - len(marker) + 1
+		if found = content >= 0 && marker != nil; !found {
+			content = len(window) - least + 1
 			passed = content
 		}
 		if len(tail) > 2*logBytes {
@@ -89,7 +86,7 @@ func (t *text) tailBefore(marker []byte) (tail []byte, found bool) {
 		tail = tail[len(tail)-logBytes:]
 		tail = tail[bytes.IndexByte(tail[:len(tail)-1], '\n')+1:]
 	}
-	return tail, true
+	return tail, found
 }
 
 // LastLines returns the end of a log.
@@ -102,22 +99,44 @@ func LastLines(text string, count int) string {
 }
 
 // readLogsFile passes over a block that is cut short: its last lines are not the log's, and no pod goes missing with it.
-func (r *reader) readLogsFile(path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }()
-	t, err := openText(file, &r.budget)
-	if err != nil {
-		return err
-	}
+func (r *reader) readLogsFile(t *text) (err error) {
 	for err == nil && t.hasPrefix(logsStart) {
 		err = r.readClusterInfoNoise(t)
 		t.skipBlank()
 	}
-	if t.meter.failure != nil || errors.Is(err, errTruncated) {
-		return t.meter.failure
+	return nil
+}
+
+// logLayouts are where Troubleshoot, must-gather and OpenShift Insights put a container's log.
+var logLayouts = []*regexp.Regexp{
+	regexp.MustCompile(`/pods/logs/([^/]+)/([^/]+)/([^/]+?)(-previous)?\.log$`),
+	regexp.MustCompile(`/namespaces/([^/]+)/pods/([^/]+)/([^/]+)/[^/]+/logs/(?:current|(previous))\.log$`),
+	regexp.MustCompile(`/config/pod/([^/]+)/logs/([^/]+)/([^/]+)_(?:current|(previous))\.log$`),
+}
+
+// logAt returns whose log the file is, or nil.
+func logAt(m member) *Log {
+	for _, layout := range logLayouts {
+		if names := layout.FindStringSubmatch("/" + filepath.ToSlash(m.name)); names != nil && m.found {
+			return &Log{Namespace: names[1], Pod: names[2], Container: names[3], Previous: names[4] != ""}
+		}
 	}
-	return err
+	return nil
+}
+
+// readLog skips an empty log, as collectors also leave one where they could read none.
+func (r *reader) readLog(t *text, log *Log) error {
+	tail, _ := t.tailBefore(nil)
+	if len(tail) == 0 || t.meter.failure != nil {
+		return errNotDump
+	}
+	r.visitLog(log, tail)
+	return nil
+}
+
+func (r *reader) visitLog(log *Log, tail []byte) {
+	if !noLog.Match(tail) {
+		log.Text = LastLines(strings.ToValidUTF8(strings.ReplaceAll(string(tail), "\r\n", "\n"), "\ufffd"), logLines)
+		r.visit(log)
+	}
 }

@@ -1,6 +1,7 @@
 package dumpfile
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,19 +11,6 @@ import (
 
 	"github.com/unstick-k8s/unstick/model"
 )
-
-// A file holds the state of reading one file.
-type file struct {
-	*reader
-	// recognized is set once anything shows that this is a Kubernetes dump.
-	recognized bool
-	// inSnapshot is set after a snapshot's header, which alone says what was listed.
-	inSnapshot bool
-	// lastPodUnfinished is set while the latest object is a stored pod without a phase.
-	lastPodUnfinished bool
-	listDepth         int
-	watch             watch
-}
 
 // An envelope is an object of which only the identity is decoded.
 type envelope struct {
@@ -87,14 +75,17 @@ func (e envelope) String() string {
 
 // accept visits the object if unstick uses its kind.
 func (f *file) accept(e envelope) error {
-	f.lastPodUnfinished = false
+	if e.Kind == "" && e.Metadata != nil && (e.APIVersion == "" || e.APIVersion == "v1") {
+		e.Kind = kindByShape(e.raw)
+	}
 	switch {
 	case e.isWatchEvent():
 		return f.acceptWatchEvent(e)
 	case e.Metadata != nil && e.Metadata.SnakeCase != nil:
 		return e.at.wrap(errors.New("the fields are in snake_case, as from Python's to_dict(); " + makeDumpHint))
 	case e.Kind == "":
-		return e.at.wrap(errNoKind)
+		f.kindless = cmp.Or(f.kindless, e.at.wrap(errNoKind))
+		return nil
 	case e.isEvidence():
 		return f.acceptEvidence(e)
 	case e.Kind == "Status" && e.group() == "":
@@ -110,24 +101,30 @@ func (f *file) accept(e envelope) error {
 	}
 	f.recognized = true
 	object, err := decode(e.typeMeta, e.raw)
-	if unnamed := e.Metadata == nil || e.Metadata.Name == ""; (err != nil || unnamed) && !slices.Contains(essentialKinds, e.Kind) {
-		f.info.Damaged = append(f.info.Damaged, e.Kind)
+	if err != nil {
+		err = fmt.Errorf("%s: %w", e, explainDecoding(err))
+	} else if e.Metadata == nil || e.Metadata.Name == "" && e.Kind != "Event" {
+		err = fmt.Errorf("the %s has no metadata.name; is the file truncated?", e.Kind)
+	}
+	if err != nil && !slices.Contains(essentialKinds, e.Kind) {
+		f.noteDamage(f.name, e.at.wrap(err), e.Kind)
+		return nil
+	} else if err != nil {
+		f.kinds[e.Kind] = true
+		return e.at.wrap(err)
+	}
+	if pod, ok := object.(*corev1.Pod); ok && e.at.line == f.lastLine && pod.UID != "" && pod.Status.Phase == "" {
+		return e.at.wrap(fmt.Errorf("%w: the last pod ends before its status.phase", errTruncated))
+	}
+	if neverApplied(e.Kind, object) {
+		f.usable++
+		f.info.Unapplied++
 		return nil
 	}
-	if err != nil {
-		return e.at.wrap(fmt.Errorf("%s: %w", e, explainDecoding(err)))
-	}
-	if e.Metadata == nil || e.Metadata.Name == "" && e.Kind != "Event" {
-		return e.at.wrap(fmt.Errorf("the %s has no metadata.name; is the file truncated?", e.Kind))
-	}
-	if pod, ok := object.(*corev1.Pod); ok {
-		f.lastPodUnfinished = pod.UID != "" && pod.Status.Phase == ""
-	}
-	f.info.Listed[e.Kind] = true
+	f.list(e.Kind)
 	if !f.inSnapshot {
 		f.survey.see(e.Kind, e.Metadata.Namespace)
 	}
-	f.usable++
 	f.visit(object)
 	return nil
 }

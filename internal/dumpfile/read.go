@@ -6,6 +6,8 @@
 package dumpfile
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +20,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/unstick-k8s/unstick/internal/plaintext"
 	"github.com/unstick-k8s/unstick/internal/squeeze"
 	"github.com/unstick-k8s/unstick/model"
 )
@@ -33,12 +36,17 @@ type Info struct {
 	Listed map[string]bool
 	// Covered says in which namespaces they were listed. A Writer ignores it.
 	Covered Coverage
-	// Damaged has the kind of each object that could not be read, and was passed over.
-	Damaged []string
+	// Damaged has the kinds of which some objects could not be read, and Unreadable the first error of each such file.
+	Damaged    []string
+	Unreadable []error
+	// FilesRead and FilesSkipped count the other files of folders and archives.
+	FilesRead, FilesSkipped int
+	// Unapplied counts the pods and workloads that were left out as mere manifests.
+	Unapplied int
 }
 
 // Read streams every object of a kind that unstick uses to visit, in file order. A path is a file,
-// a folder, or "-" for stdin. After an error, the objects already visited are an incomplete picture.
+// a folder, an archive, or "-" for stdin. After an error, the objects already visited are an incomplete picture.
 func Read(paths []string, stdin io.Reader, visit func(runtime.Object)) (Info, error) {
 	return readWithin(defaultLimits, paths, stdin, visit)
 }
@@ -61,114 +69,99 @@ func readWithin(limits limits, paths []string, stdin io.Reader, visit func(runti
 // A reader holds what the files of one Read share.
 type reader struct {
 	budget
-	visit     func(runtime.Object)
-	info      Info
-	survey    survey
-	packer    squeeze.Packer
-	snapshots int
+	visit       func(runtime.Object)
+	info        Info
+	survey      survey
+	packer      squeeze.Packer
+	snapshots   int
+	lastDamaged string
 	// usable counts the objects and lists that say something about a kind that unstick uses.
 	usable int
 }
 
+// noteDamage keeps the first error of each file, and the kinds that it may have cost.
+func (r *reader) noteDamage(name string, err error, kinds ...string) {
+	if name != r.lastDamaged {
+		r.info.Unreadable, r.lastDamaged = append(r.info.Unreadable, inFile(name, err)), name
+	}
+	for _, kind := range kinds {
+		if _, used := usedKinds[kind]; used && !slices.Contains(r.info.Damaged, kind) {
+			r.info.Damaged = append(r.info.Damaged, kind)
+		}
+	}
+}
+
 func (r *reader) readPath(path string, stdin io.Reader) error {
 	if path == "-" {
-		if stdin == nil {
-			return inFile("standard input", errEmpty)
-		}
-		return inFile("standard input", r.readStream(stdin))
+		return inFile("standard input", r.readStream(member{name: "standard input"}, cmp.Or[io.Reader](stdin, failingReader{io.EOF})))
 	}
-	stat, err := os.Stat(path)
+	source, err := os.Open(path)
 	if err != nil {
 		return inFile(path, err)
 	}
-	if stat.IsDir() {
-		return r.readFolder(path)
-	}
-	return inFile(path, r.readFile(path, stat.Size()))
-}
-
-func (r *reader) readFile(path string, size int64) error {
-	if size > r.totalBytes {
-		return r.errTotalSize()
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }()
-	return r.readStream(file)
-}
-
-// readFolder skips unrelated files but not damaged ones, whose pods would go missing unnoticed.
-func (r *reader) readFolder(root string) error {
-	usableBefore := r.usable
-	var logs []string // read last, to follow their pods
-	// The separator makes the walk enter a root that is a symbolic link.
-	err := filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return inFile(path, err)
-		}
-		hidden := strings.HasPrefix(entry.Name(), ".") && filepath.Clean(path) != filepath.Clean(root)
-		if hidden && entry.IsDir() {
-			return fs.SkipDir
-		}
-		if entry.Type().IsRegular() && strings.TrimSuffix(entry.Name(), ".gz") == logsFile {
-			logs = append(logs, path)
-		}
-		if hidden || !hasDumpExtension(path) {
-			return nil
-		}
-		stat, err := os.Stat(path)
-		if err == nil && stat.Mode().IsRegular() {
-			err = r.readFile(path, stat.Size())
-		}
-		if errors.Is(err, errNotDump) {
-			return nil
-		}
-		return inFile(path, err)
-	})
-	if err == nil && r.usable == usableBefore {
-		return inFile(root, errors.New("the folder has no .json or .yaml file with pods, nodes or events"))
-	}
-	for i := 0; err == nil && i < len(logs); i++ {
-		err = inFile(logs[i], r.readLogsFile(logs[i]))
-	}
-	return err
-}
-
-func hasDumpExtension(path string) bool {
-	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))
-	return slices.Contains([]string{".json", ".jsonl", ".ndjson", ".yaml", ".yml"}, extension)
-}
-
-func (r *reader) readStream(source io.Reader) error {
-	text, err := openText(source, &r.budget)
-	if err != nil {
-		return err
-	}
-	start := text.start()
-	if err := refuseByStart(start); err != nil {
-		return err
-	}
-	f := &file{reader: r, watch: watch{latest: map[string]heldObject{}}}
-	if looksLikeJSON(start) {
-		err = f.readJSON(text)
-	} else {
-		err = f.readYAML(text)
-	}
+	defer func() { _ = source.Close() }()
+	stat, err := source.Stat()
 	switch {
-	case text.meter.failure != nil:
-		return text.meter.failure
-	case f.recognized:
-	case err == nil, errors.Is(err, errNoKind) && !mentionsObjects(start):
-		return errNotDump
-	case errors.Is(err, errSyntax) && !mentionsObjects(start):
-		return fmt.Errorf("%w (%w)", errNotDump, err)
+	case err != nil:
+		return inFile(path, err)
+	case stat.IsDir():
+		return inFile(path, r.readBundle(member{}, func() error { return r.readFolder(path) }))
 	}
-	if err != nil {
+	return inFile(path, r.readStream(member{name: path, size: stat.Size()}, source))
+}
+
+// readBundle refuses a folder or an archive that was named, and has nothing of use.
+func (r *reader) readBundle(m member, read func() error) error {
+	usable, unreadable := r.usable, len(r.info.Unreadable)
+	switch err := read(); {
+	case err != nil:
 		return err
+	case m.found:
+		return errCounted
+	case r.usable > usable:
+		return nil
+	case len(r.info.Unreadable) > unreadable:
+		return fmt.Errorf("none of its files can be read: %w", r.info.Unreadable[unreadable])
 	}
-	return f.finishWatch()
+	return errors.New("none of its files has pods, nodes or events; " + makeDumpHint)
+}
+
+func (r *reader) readStream(m member, source io.Reader) error {
+	log := logAt(m)
+	if seeker, ok := source.(io.Seeker); ok && log != nil {
+		_, _ = seeker.Seek(max(m.size-2*logBytes, 0), io.SeekStart) // if it fails, the whole log is read
+	} else if !m.stray && m.depth == 0 && m.size > r.totalBytes {
+		return r.spendBytes(m.size)
+	}
+	content, gzipped, err := plaintext.Gunzip(source)
+	if err != nil {
+		return explainReading(err)
+	}
+	magic, _ := content.Peek(512)
+	switch format := archiveFormat(magic); {
+	case format == "":
+	case m.stray:
+		return errNotDump
+	case format == "tar":
+		return r.readBundle(m, func() error { return r.readTar(m, content) })
+	case format == "zip" && !gzipped:
+		return r.readBundle(m, func() error { return r.readZip(m, source) })
+	default:
+		return fmt.Errorf("this is a %s archive; unpack it first", format)
+	}
+	t := newText(content, &r.budget, m.depth > 0 && !gzipped)
+	switch {
+	case log != nil:
+		return r.readLog(t, log)
+	case m.found && t.hasPrefix(logsStart):
+		return r.readLogsFile(t)
+	case m.stray && !t.mayBeDump():
+		return errNotDump
+	case m.found && strings.HasSuffix(filepath.ToSlash(m.name), "cluster-resources/pods-errors.json") && bytes.ContainsRune(t.start(), ':'):
+		return errors.New("the bundle's collector could not list the pods of some namespaces")
+	}
+	f := &file{reader: r, member: m, kinds: map[string]bool{}, watch: watch{latest: map[string]heldObject{}}}
+	return f.read(t)
 }
 
 // inFile names the file in err, and makes the text safe to print.

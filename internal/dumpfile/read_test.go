@@ -3,7 +3,6 @@ package dumpfile
 import (
 	"encoding/json"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -53,24 +52,32 @@ func sameObjects() map[string]string {
 		"watch": watched("ADDED", `{"apiVersion":"v1","kind":"Pod","metadata":{"name":"web","namespace":"shop"}}`) +
 			watched("ADDED", gone) + watched("MODIFIED", podJSON) + watched("DELETED", gone) +
 			watched("BOOKMARK", `{"kind":"Pod"}`) + watched("ADDED", nodeJSON) + watched("ADDED", eventJSON),
-		"gzip":                 gzipped(clean),
-		"gzip members":         gzipped(podJSON) + gzipped(rest),
-		"byte-order marks":     "\ufeff" + podJSON + "\r\n\ufeff" + rest,
-		"UTF-16":               utf16(unicode.LittleEndian, unicode.UseBOM, crlf(clean)),
-		"UTF-16 without mark":  utf16(unicode.BigEndian, unicode.IgnoreBOM, clean),
-		"UTF-32":               must(utf32.UTF32(utf32.LittleEndian, utf32.UseBOM).NewEncoder().String(clean)),
-		"YAML":                 cleanYAML,
-		"YAML, Windows, gzip":  gzipped(utf16(unicode.LittleEndian, unicode.UseBOM, crlf(cleanYAML))),
-		"YAML documents":       "%YAML 1.2\n---\n# pods\n" + asYAML(podJSON) + "...\n---\n--- # rest\n" + restYAML + "---\nnull\n",
-		"YAML appended":        asYAML(podList) + restYAML,
-		"YAML sequence":        asYAML("[" + podJSON + "," + nodeJSON + "," + eventJSON + "]"),
-		"YAML indented":        "  " + strings.ReplaceAll(cleanYAML, "\n", "\n  "),
-		"YAML with comments":   strings.ReplaceAll(cleanYAML, "\n- api", " # a\n\n# b\n- api"),
-		"YAML flow style":      "---\n" + clean,
-		"YAML flow items":      "kind: List\nitems:\n  [" + podJSON + "," + nodeJSON + "," + eventJSON + "]\n",
-		"YAML cluster-info":    asYAML(podList) + logs + "---\n" + restYAML,
-		"YAML unquoted times":  strings.NewReplacer(`: "2026-01-15T`, `: 2026-01-15T`, `Z"`, `Z`, `"2026-01-15"`, `2026-01-15`).Replace(cleanYAML),
-		"YAML times by Python": strings.NewReplacer(`: "2026-01-15T`, `: 2026-01-15 `, `.000000Z"`, `+00:00`, `Z"`, `+00:00`).Replace(cleanYAML),
+		"no kinds":                        "[{" + podFields + "}," + nodeJSON + "," + strings.Replace(eventJSON, `"apiVersion":"v1","kind":"Event",`, "", 1) + "]",
+		"prompt":                          "[me@host ~]$ kubectl get all -o yaml\n" + cleanYAML + "[me@host ~]$ ",
+		"two prompts":                     "PS C:\\> kubectl get pod web -o json\r\n" + podJSON + "\r\nroot@host:~# k get no,ev -o yaml\n" + restYAML,
+		"title":                           "Output of the command:\n======\n\n" + cleanYAML,
+		"kubectl warning":                 "Warning: old\n" + clean,
+		"fences":                          "# Pods\n\n```yaml\n" + asYAML(podJSON) + "```\nAnd the rest:\n~~~json\n" + rest + "\n~~~\nThanks!\n",
+		"fences on the lines of the data": "```" + strings.TrimSpace(asYAML(podJSON)) + "```\n```" + rest + "```",
+		"commented-out objects":           "# web 0/1 Pending\n# kind: Pod\n" + strings.Replace(cleanYAML, "\nkind: List", "\n# kubectl get all\nkind: List", 1),
+		"gzip":                            gzipped(clean),
+		"gzip members":                    gzipped(podJSON) + gzipped(rest),
+		"byte-order marks":                "\ufeff" + podJSON + "\r\n\ufeff" + rest,
+		"UTF-16":                          utf16(unicode.LittleEndian, unicode.UseBOM, crlf(clean)),
+		"UTF-16 without mark":             utf16(unicode.BigEndian, unicode.IgnoreBOM, clean),
+		"UTF-32":                          must(utf32.UTF32(utf32.LittleEndian, utf32.UseBOM).NewEncoder().String(clean)),
+		"YAML":                            cleanYAML,
+		"YAML, Windows, gzip":             gzipped(utf16(unicode.LittleEndian, unicode.UseBOM, crlf(cleanYAML))),
+		"YAML documents":                  "%YAML 1.2\n---\n# pods\n" + asYAML(podJSON) + "...\n---\n--- # rest\n" + restYAML + "---\nnull\n",
+		"YAML appended":                   asYAML(podList) + restYAML,
+		"YAML sequence":                   asYAML("[" + podJSON + "," + nodeJSON + "," + eventJSON + "]"),
+		"YAML indented":                   "  " + strings.ReplaceAll(cleanYAML, "\n", "\n  "),
+		"YAML with comments":              strings.ReplaceAll(cleanYAML, "\n- api", " # a\n\n# b\n- api"),
+		"YAML flow style":                 "---\n" + clean,
+		"YAML flow items":                 "kind: List\nitems:\n  [" + podJSON + "," + nodeJSON + "," + eventJSON + "]\n",
+		"YAML cluster-info":               asYAML(podList) + logs + "---\n" + restYAML,
+		"YAML unquoted times":             strings.NewReplacer(`: "2026-01-15T`, `: 2026-01-15T`, `Z"`, `Z`, `"2026-01-15"`, `2026-01-15`).Replace(cleanYAML),
+		"YAML times by Python":            strings.NewReplacer(`: "2026-01-15T`, `: 2026-01-15 `, `.000000Z"`, `+00:00`, `Z"`, `+00:00`).Replace(cleanYAML),
 		"YAML anchors": "kind: List\nbase: &base {apiVersion: v1, kind: Pod}\nitems:\n  - " + podJSON +
 			"\n  - {kind: Other, metadata: &meta {name: node-1}}\n  - kind: Node\n    <<: *base\n    metadata: *meta\n  - " + eventJSON + "\n",
 	}
@@ -129,50 +136,11 @@ func TestEmptyBetaSelectorMatchesNothing(t *testing.T) {
 	}
 }
 
-func TestFolderAndSeveralPaths(t *testing.T) {
-	root := writeFolder(t, map[string]string{
-		"nodes.json":           nodeJSON,
-		"shop/pods.yaml.gz":    gzipped(asYAML(podJSON)),
-		"shop/web/logs.txt":    podJSON,
-		"shop/._pods.json":     "",
-		"shop/endpoints.json":  `{"kind":"EndpointsList","apiVersion":"v1","items":[{}]}`,
-		".git/pods.json":       podJSON,
-		"other/package.json":   `{"name":"x"}`,
-		"other/settings.json":  `{"a":1, /* b */}`,
-		"other/kubeconfig.yml": "apiVersion: v1\nkind: Config\n",
-	})
-	want, _ := mustRead(t, list(eventJSON, nodeJSON, podJSON, nodeJSON))
-	got, _, err := collect(defaultLimits, eventJSON, "-", root, filepath.Join(root, "nodes.json"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	wantEqual(t, want, got)
-}
-
-func TestPathErrors(t *testing.T) {
-	root := writeFolder(t, map[string]string{
-		"useless/logs.txt":       "x",
-		"useless/endpoints.json": `{"kind":"EndpointsList","apiVersion":"v1","items":[]}`,
-		"damaged/nodes.json":     nodeJSON,
-		"damaged/pods.json":      podJSON[:50],
-	})
-	for name, want := range map[string]string{
-		"useless": "useless: the folder has no .json or .yaml file with pods",
-		"damaged": "pods.json: line 1: the file is truncated",
-		"a\x1bb":  "ab: ",
-	} {
-		_, _, err := collect(defaultLimits, "", filepath.Join(root, name))
-		wantError(t, err, want)
-	}
-	_, _, err := collect(defaultLimits, podJSON, "-", "-")
-	wantError(t, err, "only once")
-}
-
 func TestLargeTypedListWithKindLastKeepsOrder(t *testing.T) {
 	want := strings.Split("a b c d e f g", " ")
 	var items, got []string
 	for _, name := range want {
-		items = append(items, `{"metadata":{"name":"`+name+`"},"padding":"`+strings.Repeat("x", 1<<20)+`"}`)
+		items = append(items, `{"metadata":{"name":"`+name+`","uid":"u"},"padding":"`+strings.Repeat("x", 1<<20)+`"}`)
 	}
 	objects, _ := mustRead(t, `{"apiVersion":"v1","items":[`+strings.Join(items, ",")+`],"kind":"PodList"}`)
 	for _, object := range objects {

@@ -40,7 +40,7 @@ type snapshotHeader struct {
 
 // hasAll is false for a listed kind of which a snapshot keeps only what its board needs.
 func (h snapshotHeader) hasAll(kind string) bool {
-	followsPods := kind == target.KindPod || kind == target.KindJob || workload.ID{Kind: kind}.Replicated()
+	followsPods := kind == podKind || kind == target.KindJob || workload.ID{Kind: kind}.Replicated()
 	return kind != target.KindReplicaSet && (h.Selector == "" || !followsPods)
 }
 
@@ -59,6 +59,9 @@ func (f *file) readSnapshotHeader(raw []byte) error {
 	}
 	f.recognized, f.inSnapshot = true, true
 	f.addSnapshot(header)
+	for _, kind := range header.Listed {
+		f.kinds[kind] = true
+	}
 	return nil
 }
 

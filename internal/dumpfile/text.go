@@ -1,8 +1,11 @@
 package dumpfile
 
 import (
+	"archive/tar"
+	"archive/zip"
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/flate"
 	"compress/gzip"
 	"errors"
@@ -20,24 +23,14 @@ var byteOrderMark = []byte("\ufeff")
 type text struct {
 	*bufio.Reader
 	meter *meter
+	pods  podSpotter
 	line  int // of the next unread byte
 }
 
-func openText(source io.Reader, budget *budget) (*text, error) {
-	packed := bufio.NewReaderSize(source, bufferSize)
-	meter := &meter{source: packed, budget: budget}
-	if magic, _ := packed.Peek(2); string(magic) == "\x1f\x8b" {
-		unpacked, err := gzip.NewReader(packed)
-		if err != nil {
-			return nil, explainReading(err)
-		}
-		meter.source = unpacked
-	}
-	t := &text{Reader: bufio.NewReaderSize(plaintext.NewReader(meter), bufferSize), meter: meter, line: 1}
-	if len(t.start()) == 0 && t.meter.failure != nil {
-		return nil, t.meter.failure
-	}
-	return t, nil
+func newText(source io.Reader, budget *budget, charged bool) *text {
+	t := &text{meter: &meter{source: source, budget: budget, charged: charged}, line: 1}
+	t.Reader = bufio.NewReaderSize(io.TeeReader(plaintext.NewReader(t.meter), &t.pods), bufferSize)
+	return t
 }
 
 // start returns a copy of the first unread bytes.
@@ -107,6 +100,8 @@ type meter struct {
 	budget  *budget
 	failure error
 	ended   bool
+	// charged is set for a file of an archive, which was charged by its declared size.
+	charged bool
 }
 
 func (m *meter) Read(p []byte) (int, error) {
@@ -114,8 +109,8 @@ func (m *meter) Read(p []byte) (int, error) {
 		return 0, io.EOF
 	}
 	count, err := m.source.Read(p)
-	if overspent := m.budget.spendBytes(count); overspent != nil {
-		err = overspent
+	if !m.charged {
+		err = cmp.Or(m.budget.spendBytes(int64(count)), err)
 	}
 	if err == nil {
 		return count, nil
@@ -131,9 +126,9 @@ func explainReading(err error) error {
 	_, corrupt := errors.AsType[flate.CorruptInputError](err)
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return fmt.Errorf("%w: the gzip data ends early", errTruncated)
-	case corrupt, errors.Is(err, gzip.ErrChecksum), errors.Is(err, gzip.ErrHeader):
-		return errors.New("the gzip data is damaged")
+		return fmt.Errorf("%w: the packed data ends early", errTruncated)
+	case corrupt, errors.Is(err, gzip.ErrChecksum), errors.Is(err, gzip.ErrHeader), errors.Is(err, zip.ErrChecksum), errors.Is(err, tar.ErrHeader):
+		return errors.New("the packed data is damaged")
 	}
 	return err
 }

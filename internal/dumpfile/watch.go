@@ -34,7 +34,7 @@ func (f *file) acceptWatchEvent(event envelope) error {
 	case event.Type == "BOOKMARK" || !object.isUsed():
 		return nil
 	case event.Type == "DELETED":
-		f.info.Listed[object.Kind] = true
+		f.list(object.Kind)
 		delete(f.watch.latest, object.watchKey())
 		return nil
 	}

@@ -44,7 +44,9 @@ func (f *file) readYAML(t *text) error {
 		t.skipPrefix(byteOrderMark)
 		var err error
 		number := t.line
-		if t.atClusterInfoNoise() {
+		if t.atAside() {
+			return s.endFile()
+		} else if t.atClusterInfoNoise() {
 			if err = s.endDocument(number); err == nil {
 				err = f.readClusterInfoNoise(t)
 			}
@@ -78,11 +80,7 @@ func (s *yamlSplitter) addLine(line []byte, number int) error {
 		if err := s.cutBefore(content, indent, number); err != nil {
 			return err
 		}
-		if indent == s.topIndent && itemsKey.Match(content) {
-			s.doc.hasItems, s.afterItemsKey = true, true
-			return s.flush()
-		}
-		s.hasContent = true
+		s.hasContent, s.afterItemsKey = true, indent == s.topIndent && itemsKey.Match(content)
 	}
 	if len(s.piece) == 0 {
 		s.pieceLine = number
@@ -102,15 +100,9 @@ func (s *yamlSplitter) cutBefore(content []byte, indent, number int) error {
 		if isDash {
 			s.doc.hasItems, s.itemIndent = true, indent
 		}
-	case s.afterItemsKey:
-		s.afterItemsKey = false
-		if isDash {
-			s.itemIndent = indent
-		} else if indent > s.topIndent {
-			// The value is no block sequence, so the key goes back to be parsed with it.
-			s.piece = fmt.Appendf(nil, "%*sitems:\n", s.topIndent, "")
-			s.pieceLine, s.doc.hasItems = number-1, false
-		}
+	case s.afterItemsKey && isDash:
+		s.doc.hasItems, s.itemIndent = true, indent
+		return s.flush()
 	case indent <= s.itemIndent:
 		if err := s.flush(); err != nil {
 			return err
@@ -190,19 +182,23 @@ func (s *yamlSplitter) endDocument(line int) error {
 
 // endFile looks for signs of truncation, as YAML has no closing bracket to miss.
 func (s *yamlSplitter) endFile() error {
-	if s.afterItemsKey && s.doc.isList() {
+	if s.afterItemsKey {
 		return atLine(s.text.line, fmt.Errorf("%w: the list ends before its first item", errTruncated))
 	}
-	endsInsideObject := !s.doc.hasItems || s.itemIndent >= 0
 	if s.itemIndent >= 0 && s.doc.APIVersion != "" && s.doc.Kind == "" {
 		return atLine(s.text.line, errListUnfinished)
 	}
+	if !s.doc.hasItems {
+		s.lastLine = s.doc.line
+	} else if s.itemIndent >= 0 {
+		s.lastLine = s.pieceLine
+	}
+	if unfenced, found := bytes.CutSuffix(bytes.TrimRight(s.piece, "\r\n"), fence); found {
+		s.piece = unfenced // in a chat, it may close the last line
+	}
 	err := s.endDocument(s.text.line)
-	switch {
-	case errors.Is(err, errSyntax) && s.endsMidLine:
+	if errors.Is(err, errSyntax) && s.endsMidLine {
 		return fmt.Errorf("%w; is the file truncated?", err)
-	case err == nil && endsInsideObject && s.lastPodUnfinished:
-		return atLine(s.text.line, fmt.Errorf("%w: the last pod ends before its status.phase", errTruncated))
 	}
 	return err
 }

@@ -78,7 +78,7 @@ func (l *yamlLoader) prepare(node *yaml.Node, field string) (size int, err error
 		if size = l.sizes[node.Alias]; size == 0 {
 			return 0, atLine(line, fmt.Errorf("%w: an alias is inside its own anchor", errYAML))
 		}
-		return size, l.spendBytes(size)
+		return size, l.spendBytes(int64(size))
 	case yaml.ScalarNode:
 		retag(node, field)
 	}

@@ -4,6 +4,7 @@ package plaintext
 import (
 	"bufio"
 	"bytes"
+	"compress/gzip"
 	"io"
 
 	"golang.org/x/text/encoding"
@@ -11,6 +12,19 @@ import (
 	"golang.org/x/text/encoding/unicode/utf32"
 	"golang.org/x/text/transform"
 )
+
+// Gunzip returns the content of source, which may be compressed.
+func Gunzip(source io.Reader) (content *bufio.Reader, compressed bool, err error) {
+	content = bufio.NewReader(source)
+	if magic, _ := content.Peek(2); string(magic) != "\x1f\x8b" {
+		return content, false, nil
+	}
+	unpacker, err := gzip.NewReader(content)
+	if err != nil {
+		return nil, true, err
+	}
+	return bufio.NewReader(unpacker), true, nil
+}
 
 // NewReader returns the text of source, without its byte-order mark.
 func NewReader(source io.Reader) io.Reader {

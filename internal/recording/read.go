@@ -3,7 +3,6 @@ package recording
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +10,7 @@ import (
 	"io"
 	"regexp"
 
+	"github.com/unstick-k8s/unstick/internal/plaintext"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/backtest"
 )
@@ -31,15 +31,11 @@ func Sniff(in io.Reader) (recording bool, whole io.Reader) {
 }
 
 func unpacked(in io.Reader) (*bufio.Reader, error) {
-	buffered := bufio.NewReader(in)
-	if magic, _ := buffered.Peek(2); string(magic) != "\x1f\x8b" {
-		return buffered, nil
-	}
-	unpacker, err := gzip.NewReader(buffered)
+	content, _, err := plaintext.Gunzip(in)
 	if err != nil {
 		return nil, err
 	}
-	return bufio.NewReader(unpacker), nil
+	return bufio.NewReader(plaintext.NewReader(content)), nil
 }
 
 // Read passes each frame to apply. A line may be cut short only where a recorder died:

@@ -56,7 +56,7 @@ func TestListsOfSeveralClustersCarryTheirContexts(t *testing.T) {
 	if want := []string{"prod-eu", "prod-us; rm"}; !slices.Equal(contexts, want) {
 		t.Errorf("got %q, want %q", contexts, want)
 	}
-	if got := unstick("", "list", "--contexts", "*"); !strings.HasPrefix(got.stdout, "CONTEXT ") || !strings.Contains(got.stdout, "\nstaging      shop ") {
+	if got := unstick("", "--contexts", "*"); !strings.HasPrefix(got.stdout, "CONTEXT ") || !strings.Contains(got.stdout, "\nstaging      shop ") {
 		t.Error(got)
 	}
 	if got := unstick("", "list", "--contexts", "*", "--exit-code"); got.code != exitStuck {

@@ -24,6 +24,10 @@ func (f *globalFlags) live() bool { return !f.demo && len(f.files) == 0 }
 
 func (f *globalFlags) filtered() bool { return f.selector != "" || f.filter.String() != "" }
 
+func (f *globalFlags) scope() feed.Scope {
+	return feed.Scope{Namespaces: f.namespaces, OwnIfForbidden: !f.allNamespaces, Selector: f.selector}
+}
+
 // again is the start of a command line that reaches the same cluster, wherever it is pasted.
 func (f *globalFlags) again(kubeContext string) string {
 	line := "unstick"
@@ -59,7 +63,7 @@ func (a *app) sessionOptions(kubeContext string) (session.Options, error) {
 	f := &a.flags
 	options := session.Options{
 		Demo: f.demo, Files: f.files, Stdin: a.in, Now: f.now.UTC(), UserAgent: "unstick/" + strings.Trim(buildVersion(), "()"),
-		Scope:  feed.Scope{Namespaces: f.namespaces, OwnIfForbidden: !f.allNamespaces, Selector: f.selector},
+		Scope:  f.scope(),
 		Filter: f.filter, Patience: time.Duration(f.patience), PolicyFile: f.policy, ReadOnly: f.readOnly,
 	}
 	if !f.live() {

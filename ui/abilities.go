@@ -3,10 +3,12 @@ package ui
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/unstick-k8s/unstick/internal/podlog"
 	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/plan"
 )
 
@@ -57,6 +59,17 @@ func (s *guardedSource) SaveLog(request podlog.Request, text string) (string, er
 	}
 	if able, saves := s.Source.(saver); saves {
 		return able.SaveLog(request, text)
+	}
+	return "", errors.ErrUnsupported
+}
+
+// HandOverSeveral is HandOver for the boards of several clusters, each with its own clock.
+func (s *guardedSource) HandOverSeveral(boards []*board.Board, clock func(context string) time.Time) (string, error) {
+	type writer interface {
+		HandOverSeveral([]*board.Board, func(string) time.Time) (string, error)
+	}
+	if able, writes := s.Source.(writer); writes {
+		return able.HandOverSeveral(boards, clock)
 	}
 	return "", errors.ErrUnsupported
 }

@@ -36,7 +36,13 @@ type app struct {
 	width, height    int
 	// now is the source's clock, and typedAt its time at the last key or click.
 	now, typedAt time.Time
-	flash        flash
+	// clocks gives the time in each of several clusters. now is then by localClock, which tests replace.
+	clocks     func(context string) time.Time
+	localClock func() time.Time
+	flash      flash
+	// login waits for the terminal, and switching is the dialog that shows while one context is being opened.
+	login     login
+	switching screen.Screen
 }
 
 // layer is an open screen, with the scope that ends when it closes.
@@ -53,17 +59,31 @@ func realTimer(delay time.Duration, msg tea.Msg) tea.Cmd {
 }
 
 func newApp(ctx context.Context, options Options) *app {
-	a := &app{options: options, root: screen.NewScope(ctx), timer: realTimer, now: options.Source.Now()}
+	a := &app{options: options, root: screen.NewScope(ctx), timer: realTimer, localClock: time.Now}
+	members := membersFor(options.Clusters)
+	if len(members) == 0 {
+		members = []*member{{source: guard(options.Source)}}
+	}
+	a.conn = newConnection(a.root.Child(), board.ByReason, members...)
+	a.readClocks()
 	a.typedAt = a.now
-	a.conn = newConnection(a.root.Child(), guard(options.Source), board.ByReason)
 	a.chooseTheme()
 	return a
 }
 
+func (a *app) readClocks() {
+	if source := a.conn.members[0].source; a.conn.several() || source == nil {
+		a.now = a.localClock()
+	} else {
+		a.now = source.Now()
+	}
+	a.clocks = a.conn.clocks(a.now)
+}
+
 func (a *app) env() screen.Env {
 	current := a.conn.view()
-	wall := len(a.layers) == 0 && a.now.Sub(a.typedAt) >= wallAfter && current.Status().ReadOnly
-	return screen.Env{View: current, Now: a.now, Width: a.width, Height: a.height, Wall: wall}
+	wall := len(a.layers) == 0 && a.now.Sub(a.typedAt) >= wallAfter && current.ReadOnly()
+	return screen.Env{View: current, Now: a.now, Clock: a.clocks, Width: a.width, Height: a.height, Wall: wall, LoginWaits: a.login != nil}
 }
 
 func (a *app) Init() tea.Cmd {
@@ -79,7 +99,7 @@ func (a *app) Init() tea.Cmd {
 }
 
 func (a *app) start() tea.Cmd {
-	return a.handle(screen.Sequence{a.conn.awaitBoard(nil), a.tick(a.env()), a.awaitLogin()})
+	return a.handle(screen.Sequence{a.conn.start(), a.tick(a.env()), a.awaitLogin()})
 }
 
 // tick redraws just after each second of the source's clock, when countdowns change.
@@ -88,7 +108,7 @@ func (a *app) tick(env screen.Env) tea.Msg {
 }
 
 func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	a.now = a.conn.source.Now()
+	a.readClocks()
 	var command tea.Cmd
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
@@ -106,7 +126,7 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		a.mouse(msg.(tea.MouseMsg))
 		a.typedAt = a.now
 	case tea.ResumeMsg:
-		a.conn.doubt(a.now)
+		a.conn.doubt()
 	case screen.CallbackMsg:
 		if !msg.Scope.Ended() {
 			command = a.handle(msg.Run(a.env()))
@@ -122,7 +142,7 @@ func (a *app) sync() tea.Msg {
 	if conn.header.Record(env) && a.options.Bell {
 		bell = tea.Raw("\a")
 	}
-	return screen.Sequence{bell, conn.buildTree(), conn.overview.Sync(env, a.bodyHeight()), conn.actions.Sync(env, a.selector())}
+	return screen.Sequence{bell, a.loginUnasked(), conn.buildTree(), conn.overview.Sync(env, a.bodyHeight()), conn.actions.Sync(env, a.selector())}
 }
 
 func (a *app) chooseTheme() {

@@ -40,13 +40,16 @@ func (a *app) subjectBindings(page *pages.Page) []keys.Binding {
 		return nil
 	}
 	actions := a.conn.actions.Bindings(a.env(), page)
-	preview := keys.Bind("P", "", "", func() tea.Msg { return pages.Preview(a.env(), a.conn.source, page.Subject) })
+	preview := keys.Bind("P", "", "", func() tea.Msg { return a.preview(page.Subject) })
 	return slices.Concat(actions[:1], a.podBindings(page.Subject), actions[1:], []keys.Binding{preview})
 }
 
 // podBindings are the keys that look at a pod. Without one they do nothing.
 func (a *app) podBindings(entry *view.Entry) []keys.Binding {
-	source := a.conn.source
+	var source *guardedSource
+	if entry != nil {
+		source = a.conn.sourceOf(entry.Target.Context)
+	}
 	ofPod := func(bound keys.Binding) keys.Binding {
 		if entry != nil && entry.Item == nil {
 			bound.Hint, bound.Run = "", func() tea.Msg { return screen.Flash(canvas.Caution, "Its pods were never created. enter says why.") }
@@ -70,20 +73,38 @@ func (a *app) podBindings(entry *view.Entry) []keys.Binding {
 }
 
 func (a *app) elsewhereBindings() []keys.Binding {
-	source, cursor := a.conn.source, a.conn.overview.Cursor()
+	cursor := a.conn.overview.Cursor()
 	empty := cursor == nil
 	return []keys.Binding{
-		keys.Bind("P", "policy", "preview the policy, and why each rule matches this pod or not", func() tea.Msg { return pages.Preview(a.env(), source, cursor) }),
-		keys.Bind("H", canvas.TextIf(empty, "history"), "history of actions", func() tea.Msg { return pages.History(source) }),
+		keys.Bind("P", "policy", "preview the policy, and why each rule matches this pod or not", func() tea.Msg { return a.preview(cursor) }),
+		keys.Bind("H", canvas.TextIf(empty, "history"), "history of actions", a.history),
 		keys.Bind("W", "", "write a hand-over report", a.handOver),
 		keys.Bind("n", canvas.TextIf(empty && a.options.Open != nil, "namespaces"), "choose namespaces", a.pickNamespace),
-		keys.Bind("C", canvas.TextIf(empty && len(a.options.Contexts) > 1, "contexts"), "choose a context", a.pickContext),
+		keys.Bind("C", canvas.TextIf(empty && len(a.options.Contexts) > 1, "contexts"), "choose a context, or mark several", a.pickContext),
+		keys.Bind("L", "", "log in, when one of several clusters asks for it", a.runLogin),
 		keys.Bind("!", "", "read the header's warnings in full", a.openWarnings),
 	}
 }
 
+// preview is of the entry's cluster. entry may be nil.
+func (a *app) preview(entry *view.Entry) tea.Msg {
+	name, _ := a.conn.anyOpen()
+	if entry != nil {
+		name = entry.Target.Context
+	}
+	return pages.Preview(a.env(), a.conn.sourceOf(name), name, entry)
+}
+
+// history is the journal, which all clusters share.
+func (a *app) history() tea.Msg {
+	if _, source := a.conn.anyOpen(); source != nil {
+		return pages.History(source)
+	}
+	return screen.Flash(canvas.Caution, "No cluster has answered yet. unstick history needs none.")
+}
+
 func (a *app) openWarnings() tea.Msg {
-	warnings := header.Warnings(a.conn.view())
+	warnings := header.FullWarnings(a.conn.view())
 	if len(warnings) == 0 {
 		return screen.Flash(canvas.Muted, "There are no warnings.")
 	}

@@ -20,47 +20,88 @@ import (
 // boardInterval is the least time between boards, which keeps a storm of updates from setting the redraw rate.
 const boardInterval = 150 * time.Millisecond
 
-// connection is one Source, with the components that start afresh when the user switches to another.
+// connection is what is on screen: one Source or several, with the components that start afresh when the user switches.
 type connection struct {
-	scope  screen.Scope
-	source *guardedSource
+	scope   screen.Scope
+	members []*member
 
 	header   header.Model
 	overview *overview.Model
 	actions  *flow.Model
 
-	// latest is the newest board. The overview's tree may be of an older one while building is set.
-	latest   *board.Board
+	// building is set while the overview's tree may be of older boards than the members' latest.
 	building bool
+}
+
+// member is one cluster of a connection.
+type member struct {
+	// name is empty for the only one, whose boards say what it is.
+	name string
+	// open is set for one of several, whose source is nil until that has succeeded.
+	open   func(context.Context) (Source, error)
+	source *guardedSource
+	latest *board.Board
 }
 
 // treeMsg brings a tree that was built in the background.
 type treeMsg struct{ tree *outline.Tree }
 
-func newConnection(scope screen.Scope, source *guardedSource, grouping board.Grouping) *connection {
-	loading := &board.Board{Status: board.Status{State: board.Loading}}
-	return &connection{
-		scope: scope, source: source, latest: loading,
-		overview: overview.New(scope, source, view.New(loading), grouping), actions: flow.New(scope, source),
+func newConnection(scope screen.Scope, grouping board.Grouping, members ...*member) *connection {
+	c := &connection{scope: scope, members: members}
+	for _, each := range members {
+		each.latest = &board.Board{Status: board.Status{Source: each.name, State: board.Loading}}
 	}
+	c.overview = overview.New(scope, func(name string) overview.Source { return c.sourceOf(name) }, view.New(c.boards()...), grouping)
+	c.actions = flow.New(scope, func(name string) flow.Source { return c.sourceOf(name) })
+	return c
 }
 
 // view is the one on screen.
 func (c *connection) view() *view.View { return c.overview.Tree().View }
 
-// awaitBoard takes the source's next board, and then waits for the one after it.
-func (c *connection) awaitBoard(previous *board.Board) tea.Msg {
+func (c *connection) boards() []*board.Board {
+	boards := make([]*board.Board, len(c.members))
+	for i, each := range c.members {
+		boards[i] = each.latest
+	}
+	return boards
+}
+
+func (c *connection) start() tea.Msg {
+	var started screen.Sequence
+	for _, each := range c.members {
+		if each.source == nil {
+			started = append(started, c.open(each, 0))
+		} else {
+			started = append(started, c.awaitBoard(each, nil))
+		}
+	}
+	return started
+}
+
+// close waits for any action that is running.
+func (c *connection) close() {
+	for _, each := range c.members {
+		if each.source != nil {
+			each.source.Close()
+		}
+	}
+}
+
+// awaitBoard takes the member's next board, and then waits for the one after it.
+func (c *connection) awaitBoard(from *member, previous *board.Board) tea.Msg {
 	return screen.Fetch(c.scope, func(ctx context.Context) (*board.Board, error) {
-		return c.source.Next(ctx, previous)
-	}, func(env screen.Env, next *board.Board, err error) tea.Msg {
+		return from.source.Next(ctx, previous)
+	}, func(_ screen.Env, next *board.Board, err error) tea.Msg {
 		delay := time.Second
 		if err != nil {
-			next = markDisconnected(c.latest, err, env.Now)
+			next = markDisconnected(from.latest, err, from.source.Now())
 		} else {
-			delay = delayAfter(next)
+			// Several clusters share the redraw rate of one.
+			delay = min(delayAfter(next)*time.Duration(len(c.members)), max(delayAfter(next), time.Second))
 		}
-		c.latest = next
-		return screen.After(c.scope, delay, func(screen.Env) tea.Msg { return c.awaitBoard(next) })
+		from.take(next)
+		return screen.After(c.scope, delay, func(screen.Env) tea.Msg { return c.awaitBoard(from, next) })
 	})
 }
 
@@ -83,19 +124,19 @@ func markDisconnected(last *board.Board, err error, now time.Time) *board.Board 
 	return &stale
 }
 
-// buildTree arranges the latest board in the background if the rows are out of date, one tree at a time.
+// buildTree arranges the latest boards in the background if the rows are out of date, one tree at a time.
 func (c *connection) buildTree() tea.Msg {
-	shown, latest, shape := c.view(), c.latest, c.overview.Shape()
-	sameBoard := slices.Contains(shown.Boards, latest)
-	if c.building || (sameBoard && !c.overview.Reshaping()) {
+	shown, latest, shape := c.view(), c.boards(), c.overview.Shape()
+	sameBoards := slices.Equal(shown.Boards, latest)
+	if c.building || (sameBoards && !c.overview.Reshaping()) {
 		return nil
 	}
 	c.building = true
 	return screen.Fetch(c.scope, func(context.Context) (*outline.Tree, error) {
-		if sameBoard {
+		if sameBoards {
 			return outline.Build(shown, shape), nil
 		}
-		return outline.Build(view.New(latest), shape), nil
+		return outline.Build(view.New(latest...), shape), nil
 	}, func(_ screen.Env, tree *outline.Tree, _ error) tea.Msg {
 		c.building = false
 		return treeMsg{tree}
@@ -103,8 +144,10 @@ func (c *connection) buildTree() tea.Msg {
 }
 
 // doubt stops the rows from passing for current after a suspension, ahead of the source's own word.
-func (c *connection) doubt(now time.Time) {
-	if c.source.Recheck() {
-		c.latest = markDisconnected(c.latest, errors.New("unstick was suspended, and is checking the connection"), now)
+func (c *connection) doubt() {
+	for _, each := range c.members {
+		if each.source != nil && each.source.Recheck() {
+			each.latest = markDisconnected(each.latest, errors.New("unstick was suspended, and is checking the connection"), each.source.Now())
+		}
 	}
 }

@@ -37,6 +37,7 @@ func start(tb testing.TB, first *board.Board, changes ...func(*Options)) *driver
 		change(&options)
 	}
 	d.app = newApp(tb.Context(), options)
+	d.app.localClock = func() time.Time { return d.source.now }
 	d.app.timer = func(delay time.Duration, msg tea.Msg) tea.Cmd {
 		d.timers = append(d.timers, pendingTimer{d.source.now.Add(delay), msg})
 		return nil

@@ -25,7 +25,7 @@ type KeyHelp struct {
 
 // Keys lists the dashboard's keys, as its help page does.
 func Keys() []KeyHelp {
-	a := &app{conn: newConnection(screen.Scope{}, nil, board.ByReason)} // no key is pressed, so it needs no source
+	a := &app{conn: newConnection(screen.Scope{}, board.ByReason, &member{})} // no key is pressed, so it needs no source
 	env, list := a.env(), a.conn.overview
 	var table []KeyHelp
 	for _, group := range []struct {
@@ -84,6 +84,7 @@ func legend() []model.Section {
 		{Cells: []string{"▸ ▾", "folded; unfolded"}},
 		{Cells: []string{"● ○", "marked; partly marked"}},
 		{Cells: []string{"new", "joined the list in the last minute"}},
+		{Cells: []string{"stale", "its cluster, one of several, is not live, so this is the last that was known"}},
 		{Cells: []string{"↑3 ↓12 more", "how many pods and workloads are listed above and below"}},
 		{Cells: []string{"2/4", "the workload's ready and desired replicas; summed where a row has several"}},
 		{Cells: []string{"3/3 rev 1", "a rollout is under way, and revision 1 serves"}},

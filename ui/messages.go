@@ -37,11 +37,13 @@ func (a *app) handle(msg tea.Msg) tea.Cmd {
 	case screen.FlashMsg:
 		return a.handle(a.flash.show(a.root, msg))
 	case overview.DetailsMsg:
-		return a.handle(pages.Details(a.conn.source, msg.Entry))
+		return a.handle(pages.Details(a.conn.sourceOf(msg.Entry.Target.Context), msg.Entry))
 	case flow.NothingSelectedMsg:
 		return a.handle(a.explainEmptySelection())
 	case flow.FinishedMsg:
 		return a.handle(a.conn.overview.ShowOutcomes(msg.Outcomes))
+	case switchMsg:
+		return a.handle(a.replaceConnection(msg))
 	case treeMsg:
 		return tea.Batch(a.handle(a.showTree(msg.tree)), a.replayInput())
 	default:

@@ -45,7 +45,7 @@ func run(ctx context.Context, options Options, settings ...tea.ProgramOption) (s
 	_, err = program.Run()
 
 	dashboard.root.End()
-	dashboard.conn.source.Close()
+	dashboard.conn.close()
 	var unseen string
 	if execution, executing := dashboard.top().(*flow.Execution); executing {
 		unseen = execution.UnseenResults()

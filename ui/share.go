@@ -3,6 +3,7 @@ package ui
 import (
 	"context"
 	"math"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -36,12 +37,16 @@ func copyCommand(summary []model.Line) tea.Msg {
 }
 
 func (a *app) handOver() tea.Msg {
-	source, current := a.conn.source, a.conn.view().Primary()
-	if current.Policy == nil {
+	env := a.env()
+	_, source := a.conn.anyOpen()
+	if !slices.ContainsFunc(env.View.Boards, view.Opened) {
 		return screen.Flash(canvas.Caution, "There is nothing to hand over yet.")
 	}
 	return screen.Fetch(a.conn.scope, func(context.Context) (string, error) {
-		return source.HandOver(current)
+		if env.View.Several() {
+			return source.HandOverSeveral(env.View.Boards, env.Clock)
+		}
+		return source.HandOver(env.View.Primary())
 	}, func(_ screen.Env, file string, err error) tea.Msg {
 		if err != nil {
 			return screen.Flash(canvas.Danger, "Could not write the hand-over: "+err.Error())

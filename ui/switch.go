@@ -8,6 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/ui/internal/canvas"
 	"github.com/unstick-k8s/unstick/ui/internal/dialog"
 	"github.com/unstick-k8s/unstick/ui/internal/picker"
@@ -21,26 +22,58 @@ func (a *app) pickContext() tea.Msg {
 		return screen.Flash(canvas.Caution, "There is no other context to switch to.")
 	}
 	return screen.Open(picker.New(picker.Options{
-		Title: "Contexts", Names: a.options.Contexts, Current: a.conn.view().Status().Source,
-		Pick: func(name string) tea.Msg { return a.connect(name, nil) },
+		Title: "Contexts", Names: a.options.Contexts, Current: a.shownContexts(),
+		Pick:        func(name string) tea.Msg { return a.connect(name, nil) },
+		PickSeveral: func(names []string) tea.Msg { return a.connectSeveral(names, nil) },
 	}))
 }
 
+func (a *app) shownContexts() (names []string) {
+	for _, each := range a.conn.view().Boards {
+		names = append(names, each.Status.Source)
+	}
+	return names
+}
+
 func (a *app) pickNamespace() tea.Msg {
-	status := a.conn.view().Status()
-	if a.options.Open == nil || status.Source == "" {
+	shown, contexts := a.conn.view(), a.shownContexts()
+	if a.options.Open == nil || contexts[0] == "" {
 		return screen.Flash(canvas.Caution, "Namespaces cannot be switched here. Filter with / instead.")
 	}
-	current := cmp.Or(strings.Join(status.Namespaces, ","), allNamespaces)
+	scope := shown.Boards[max(slices.IndexFunc(shown.Boards, view.Opened), 0)].Status.Namespaces
+	current := cmp.Or(strings.Join(scope, ","), allNamespaces)
 	return screen.Open(picker.New(picker.Options{
-		Title: "Namespaces", Names: slices.Compact([]string{allNamespaces, current}), Current: current, FreeText: true, ListMore: a.conn.source.Namespaces,
+		Title: "Namespaces", Names: slices.Compact([]string{allNamespaces, current}), Current: []string{current}, FreeText: true, ListMore: a.conn.namespaceLister(),
 		Pick: func(name string) tea.Msg {
 			if name == allNamespaces {
 				name = ""
 			}
-			return a.connect(status.Source, strings.Fields(strings.ReplaceAll(name, ",", " ")))
+			namespaces := strings.Fields(strings.ReplaceAll(name, ",", " "))
+			if len(contexts) > 1 {
+				return a.connectSeveral(contexts, namespaces)
+			}
+			return a.connect(contexts[0], namespaces)
 		},
 	}))
+}
+
+func (a *app) opener(kubeContext string, namespaces []string) func(context.Context) (Source, error) {
+	return func(ctx context.Context) (Source, error) { return a.options.Open(ctx, kubeContext, namespaces) }
+}
+
+// connectSeveral switches at once, as it must not wait for any one of them.
+func (a *app) connectSeveral(contexts, namespaces []string) tea.Msg {
+	members := make([]*member, len(contexts))
+	for i, name := range contexts {
+		members[i] = &member{name: name, open: a.opener(name, namespaces)}
+	}
+	return switchMsg{a.root.Child(), members}
+}
+
+// switchMsg replaces the connection.
+type switchMsg struct {
+	scope   screen.Scope
+	members []*member
 }
 
 // connect keeps the present source until the new one has opened.
@@ -50,32 +83,28 @@ func (a *app) connect(kubeContext string, namespaces []string) tea.Msg {
 		scope := a.root.Child()
 		detach := context.AfterFunc(attempt.Context, scope.End)
 		return screen.Fetch(attempt, func(context.Context) (*guardedSource, error) {
-			opened, err := a.options.Open(scope.Context, kubeContext, namespaces)
-			if err != nil {
-				return nil, err
-			}
-			source := guard(opened)
-			context.AfterFunc(scope.Context, source.Close)
-			return source, nil
+			return openGuarded(scope.Context, a.opener(kubeContext, namespaces))
 		}, func(_ screen.Env, source *guardedSource, err error) tea.Msg {
 			if err != nil {
 				return screen.CloseThen(screen.Flash(canvas.Danger, "Could not switch to "+kubeContext+": "+err.Error()))
 			}
 			detach()
-			return a.replaceConnection(scope, source)
+			return switchMsg{scope, []*member{{source: source}}}
 		})
 	}
-	return screen.Open(&dialog.Waiting{Title: "Switching", Status: func() string { return "Connecting to " + kubeContext + "…" }, Start: start})
+	a.switching = &dialog.Waiting{Title: "Switching", Status: func() string { return "Connecting to " + kubeContext + "…" }, Start: start}
+	return screen.Open(a.switching)
 }
 
 // replaceConnection keeps nothing of the old one but the grouping.
-func (a *app) replaceConnection(scope screen.Scope, source *guardedSource) tea.Msg {
+func (a *app) replaceConnection(next switchMsg) tea.Msg {
 	old := a.conn
 	old.scope.End()
-	a.conn = newConnection(scope, source, old.overview.Shape().Grouping)
-	a.layers, a.pendingInput, a.now, a.typedAt = nil, nil, source.Now(), source.Now()
-	return screen.Sequence{a.conn.awaitBoard(nil), tea.Cmd(func() tea.Msg {
-		old.source.Close()
+	a.conn = newConnection(next.scope, old.overview.Shape().Grouping, next.members...)
+	a.readClocks()
+	a.layers, a.pendingInput, a.switching, a.typedAt = nil, nil, nil, a.now
+	return screen.Sequence{a.conn.start(), tea.Cmd(func() tea.Msg {
+		old.close()
 		return nil
 	})}
 }

@@ -1,8 +1,6 @@
 package ui
 
 import (
-	"context"
-	"io"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -47,14 +45,17 @@ func (a *app) mouse(msg tea.MouseMsg) {
 func (a *app) windowTitle() string {
 	current := a.conn.view()
 	status := current.Status()
-	state := string(status.State)
+	name, state := model.Bound(status.Source, 100), string(status.State)
+	if current.Several() {
+		name, state = model.Plural(len(current.Boards), "cluster"), name+" "+state
+	}
 	if status.Current() {
 		state = model.Thousands(current.Stuck) + " stuck"
 		if len(current.Down) > 0 {
 			state += ", " + model.Thousands(len(current.Down)) + " down"
 		}
 	}
-	return model.Clean(strings.TrimSpace("unstick "+model.Bound(status.Source, 100)) + ": " + state)
+	return model.Clean(strings.TrimSpace("unstick "+name) + ": " + state)
 }
 
 func (a *app) suspend() tea.Msg {
@@ -63,34 +64,3 @@ func (a *app) suspend() tea.Msg {
 	}
 	return tea.Cmd(tea.Suspend)
 }
-
-// awaitLogin lends the terminal to each login that asks for it.
-func (a *app) awaitLogin() tea.Msg {
-	if a.options.Logins == nil {
-		return nil
-	}
-	return screen.Fetch(a.root, func(ctx context.Context) (login, error) {
-		select {
-		case next := <-a.options.Logins:
-			return next, nil
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}, func(_ screen.Env, next login, _ error) tea.Msg {
-		return tea.Exec(next, func(error) tea.Msg {
-			return screen.CallbackMsg{Scope: a.root, Run: func(screen.Env) tea.Msg { return a.awaitLogin() }}
-		})
-	})
-}
-
-// login is a tea.ExecCommand that uses the process's own streams.
-type login func()
-
-func (l login) Run() error {
-	l()
-	return nil
-}
-
-func (login) SetStdin(io.Reader)  {}
-func (login) SetStdout(io.Writer) {}
-func (login) SetStderr(io.Writer) {}

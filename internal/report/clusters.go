@@ -8,6 +8,7 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/journal"
 	"github.com/unstick-k8s/unstick/internal/redact"
+	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 )
@@ -101,7 +102,7 @@ func (m *markdown) overview(all Clusters) {
 	rows := [][]string{{"Context", "View", "Stuck", "Pods", "Workloads down"}}
 	for _, each := range all {
 		row := []string{each.Status.Source, string(each.Status.State), "?", "?", "?"}
-		if each.Policy != nil {
+		if view.Opened(each.Board) {
 			row = append(row[:2], model.Thousands(len(each.Items)), model.Thousands(each.Pods), model.Thousands(len(each.Down)))
 		}
 		rows = append(rows, row)

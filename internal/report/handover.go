@@ -11,6 +11,7 @@ import (
 	"github.com/unstick-k8s/unstick/internal/journal"
 	"github.com/unstick-k8s/unstick/internal/narrate"
 	"github.com/unstick-k8s/unstick/internal/redact"
+	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
@@ -31,7 +32,7 @@ func HandOver(out io.Writer, current *board.Board, history journal.History, now 
 	status := current.Status
 	page := &markdown{}
 	page.line("# Stuck pods in %s", code(status.Source))
-	if current.Policy != nil || status.Current() { // else the cluster was never seen, and has no count
+	if view.Opened(current) || status.Current() { // else there is no count
 		page.paragraph("%s, %s: %s stuck of %s, %s overdue. Policy: %s.", stamp(now),
 			prose(cmp.Or(strings.Join(status.Namespaces, ", "), "all namespaces")),
 			model.Thousands(len(current.Items)), model.Plural(current.Pods, "pod"), model.Thousands(current.Overdue(now)), code(status.PolicyName))

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
@@ -11,10 +12,13 @@ import (
 	"github.com/unstick-k8s/unstick/model/board"
 )
 
-// ByIncident is the grouping that only the dashboard has.
-const ByIncident board.Grouping = "incident"
+// The groupings that only the dashboard has.
+const (
+	ByIncident board.Grouping = "incident"
+	ByContext  board.Grouping = "context"
+)
 
-// Branch is a top-level heading: a reason, a namespace, a node, an owner or an incident.
+// Branch is a top-level heading: a reason, a namespace, a node, an owner, an incident or a context.
 type Branch struct {
 	// Key identifies it from one view to the next.
 	Key, Title string
@@ -35,10 +39,47 @@ func (b *Branch) add(groups ...*Group) {
 
 // Arrange groups some of the view's entries, worst first.
 func (v *View) Arrange(entries []*Entry, by board.Grouping) []*Branch {
-	if by == ByIncident {
+	switch {
+	case by == ByIncident:
 		return v.arrangeByIncident(entries)
+	case by == ByContext, by == board.ByNode && v.Several():
+		return v.arrangeEachCluster(entries, by)
 	}
 	return arrange(entries, by)
+}
+
+// arrangeEachCluster puts no heading over two clusters, whose nodes may have the same names.
+func (v *View) arrangeEachCluster(entries []*Entry, by board.Grouping) (branches []*Branch) {
+	byContext := map[string][]*Entry{}
+	for _, entry := range entries {
+		byContext[entry.Target.Context] = append(byContext[entry.Target.Context], entry)
+	}
+	for _, context := range slices.Sorted(maps.Keys(byContext)) {
+		if by == ByContext {
+			branches = append(branches, (&Branch{Key: context, Title: context}).fill(byContext[context]))
+			continue
+		}
+		for _, branch := range arrange(byContext[context], by) {
+			branch.Key, branch.Title = v.Prefix(context)+branch.Key, v.Prefix(context)+branch.Title
+			branches = append(branches, branch)
+		}
+	}
+	slices.SortStableFunc(branches, func(a, b *Branch) int { return worstFirst(a.Groups[0], b.Groups[0]) })
+	return branches
+}
+
+// fill puts all the entries' groups under the branch, worst first.
+func (b *Branch) fill(entries []*Entry) *Branch {
+	for _, byReason := range arrange(entries, board.ByReason) {
+		b.add(byReason.Groups...)
+	}
+	for _, group := range b.Groups {
+		if group.Key.Branch = b.Key; b.Incident != nil && group.Lead.Member.Via == "" {
+			group.harm = math.MaxInt
+		}
+	}
+	slices.SortStableFunc(b.Groups, worstFirst)
+	return b
 }
 
 // arrange keeps the board's order among groups whose workloads are equally hurt.
@@ -98,22 +139,18 @@ func (v *View) arrangeByIncident(entries []*Entry) (branches []*Branch) {
 		members[entry.Incident()] = append(members[entry.Incident()], entry)
 	}
 	add := func(branch *Branch, entries []*Entry) {
-		if len(entries) == 0 {
-			return
+		if len(entries) > 0 {
+			branches = append(branches, branch.fill(entries))
 		}
-		for _, byReason := range arrange(entries, board.ByReason) {
-			branch.add(byReason.Groups...)
-		}
-		for _, group := range branch.Groups {
-			if group.Key.Branch = branch.Key; group.Lead.Member != nil && group.Lead.Member.Via == "" {
-				group.harm = math.MaxInt
+	}
+	for _, root := range v.Roots {
+		entries := members[root.Incident]
+		for _, each := range root.Shared {
+			if each.Incident != root.Incident {
+				entries = append(entries, members[each.Incident]...)
 			}
 		}
-		slices.SortStableFunc(branch.Groups, worstFirst)
-		branches = append(branches, branch)
-	}
-	for _, each := range v.Incidents {
-		add(&Branch{Key: each.Key, Title: each.Headline, Incident: each}, members[each.Incident])
+		add(&Branch{Key: root.Key, Title: root.Headline, Incident: root}, entries)
 	}
 	add(&Branch{Key: "none", Title: "(no incident yet, or just left)"}, members[nil])
 	return branches

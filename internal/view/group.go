@@ -72,6 +72,11 @@ func podGroups(from *board.Group, byItem map[*board.Item]*Entry, by board.Groupi
 	for _, context := range slices.Sorted(maps.Keys(byContext)) {
 		groups = append(groups, podGroups(board.Tree(byContext[context], by)[0].Groups[0], byItem, by)...)
 	}
+	// Equal harm keeps one cause's rows together.
+	worst := slices.MinFunc(groups, worstFirst).harm
+	for _, group := range groups {
+		group.harm = worst
+	}
 	return groups
 }
 

@@ -3,15 +3,18 @@ package view
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/unstick-k8s/unstick/internal/incident"
 	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 )
 
 // Incident is one of the view's. A report can lag, and still have some whose entries have all left.
 type Incident struct {
 	*incident.Incident
+	Context string
 	// Key identifies it from one view to the next.
 	Key string
 	// Harm says whom it hurts.
@@ -20,6 +23,8 @@ type Incident struct {
 	Lead *Entry
 	// SpansRows says that it has more than one cause or workload, and Down that one of those has no ready replica.
 	SpansRows, Down bool
+	// Shared has each cluster's own incident, where this one stands for a root that is in several.
+	Shared []*Incident
 }
 
 func incidentsOf(entries []*Entry) (incidents []*Incident) {
@@ -31,7 +36,7 @@ func incidentsOf(entries []*Entry) (incidents []*Incident) {
 		}
 		found := byIncident[whole]
 		if found == nil {
-			found = &Incident{Incident: whole, Key: entry.Target.Context + "/" + whole.ID, Harm: narrate.Harm(whole), Lead: entry}
+			found = newIncident(entry.Target.Context, whole, entry)
 			byIncident[whole], firstKeys[found], incidents = found, entry.Key(), append(incidents, found)
 		}
 		found.SpansRows = found.SpansRows || entry.Workload != found.Lead.Workload || entry.Key() != firstKeys[found]
@@ -43,18 +48,46 @@ func incidentsOf(entries []*Entry) (incidents []*Incident) {
 	return incidents
 }
 
-func incidentsWithoutRows(boards []*board.Board) (incidents []*Incident) {
-	for _, from := range boards {
-		if from.Triage == nil {
-			continue
-		}
-		for _, whole := range from.Triage.Incidents {
-			if len(whole.Workloads) == 0 {
-				incidents = append(incidents, &Incident{Incident: whole, Key: from.Status.Source + "/" + whole.ID, Harm: narrate.Harm(whole)})
-			}
+func incidentsWithoutRows(from *board.Board) (incidents []*Incident) {
+	if from.Triage == nil {
+		return nil
+	}
+	for _, whole := range from.Triage.Incidents {
+		if len(whole.Workloads) == 0 {
+			incidents = append(incidents, newIncident(from.Status.Source, whole, nil))
 		}
 	}
 	return incidents
+}
+
+func newIncident(context string, whole *incident.Incident, lead *Entry) *Incident {
+	return &Incident{Incident: whole, Context: context, Key: context + "/" + whole.ID, Harm: narrate.Harm(whole), Lead: lead}
+}
+
+// sharedRoot stands for the incidents that have one root in several clusters.
+func sharedRoot(each []*Incident) *Incident {
+	root, workloads, down := *each[0], 0, 0
+	root.Shared, root.SpansRows = each, true
+	for _, one := range each {
+		root.Lead, root.Down = cmp.Or(root.Lead, one.Lead), root.Down || one.Down
+		for _, state := range one.Workloads {
+			if workloads++; state.NoneReady() {
+				down++
+			}
+		}
+	}
+	if root.Harm = model.Plural(workloads, "workload"); down > 0 {
+		root.Harm += ", " + model.Thousands(down) + " down"
+	}
+	return &root
+}
+
+// Number is how the screen refers to an incident, as in "#1". One root has one number in all clusters.
+func (v *View) Number(of *incident.Incident) string {
+	if v.clusters == nil {
+		return "#" + strconv.Itoa(of.Rank)
+	}
+	return "#" + strconv.Itoa(v.clusters.numbers[of])
 }
 
 // OwnPods lists the stuck pods of the incident's root, without those that only wait on it.

@@ -25,9 +25,9 @@ type Notice struct {
 	Ended bool
 }
 
-// News compares each view with the one before. The zero value is ready for use.
+// News compares each view of one cluster with the one before. The zero value is ready for use.
 type News struct {
-	last *View
+	last *board.Board
 	// known is nil until a view has been whole and triaged, as what is there from the start is no news.
 	known   map[string]*Incident
 	down    map[workload.ID]bool
@@ -36,10 +36,10 @@ type News struct {
 
 // Observe takes the next view, and reports whether a workload has gone down. Nothing ends while the view is not current.
 func (n *News) Observe(next *View, now time.Time) (wentDown bool) {
-	if next == n.last || !next.Status().Current() {
+	if next.Primary() == n.last || !next.Status().Current() {
 		return false
 	}
-	n.last = next
+	n.last = next.Primary()
 	down := make(map[workload.ID]bool, len(next.Down))
 	for _, state := range next.Down {
 		down[state.ID], wentDown = true, wentDown || (n.down != nil && !n.down[state.ID])

@@ -1,8 +1,6 @@
 package view
 
 import (
-	"strconv"
-
 	"github.com/unstick-k8s/unstick/internal/narrate"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
@@ -15,7 +13,7 @@ var kubectlStatus = map[model.Reason]string{
 }
 
 // SearchFields returns, for each entry, the names and the longer texts that a filter matches.
-func SearchFields(entries []*Entry) (names, texts [][]string) {
+func (v *View) SearchFields(entries []*Entry) (names, texts [][]string) {
 	symptoms := map[board.GroupKey]string{}
 	names, texts = make([][]string, len(entries)), make([][]string, len(entries))
 	for i, entry := range entries {
@@ -24,18 +22,24 @@ func SearchFields(entries []*Entry) (names, texts [][]string) {
 			symptoms[key] = entry.Symptom()
 		}
 		names[i] = []string{entry.Target.String(), symptoms[key], string(key.Reason), string(key.Cause), key.Subject, entry.Node, entry.Workload.Kind}
-		texts[i] = entry.searchTexts()
+		texts[i] = v.searchTexts(entry)
+		if context := entry.Target.Context; v.Several() {
+			names[i], texts[i] = append(names[i], context), append(texts[i], "context="+context)
+			if Stale(entry.Board) {
+				texts[i] = append(texts[i], "stale")
+			}
+		}
 	}
 	return names, texts
 }
 
-func (e *Entry) searchTexts() []string {
+func (v *View) searchTexts(e *Entry) []string {
 	texts := append(make([]string, 0, 24), e.Workload.Namespace+"/"+e.Workload.Name, narrate.Ready(e.State), e.Serving(), e.Left)
 	if e.Down() {
 		texts = append(texts, "down")
 	}
 	if whole := e.Incident(); whole != nil {
-		texts = append(texts, "#"+strconv.Itoa(whole.Rank), string(whole.Code), whole.Summary, whole.Quote)
+		texts = append(texts, v.Number(whole), string(whole.Code), whole.Summary, whole.Quote)
 	}
 	if root := e.root(); root != nil {
 		texts = append(texts, string(root.Code), root.Headline, root.Quote)

@@ -5,7 +5,6 @@ package view
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/internal/target"
@@ -23,53 +22,65 @@ type View struct {
 	Stuck, Uncreated, Causes int
 	// Down holds the workloads that have no ready replica.
 	Down []workload.State
-	// Incidents is worst first, and Spanning has those of them that no single row stands for.
-	Incidents, Spanning []*Incident
+	// Incidents is worst first. Roots is the same, but has one for a root that is in several clusters,
+	// and Spanning has those of the roots that no single row stands for.
+	Incidents, Roots, Spanning []*Incident
 	// Standing holds the cordons, fences and suspensions that the user has left in place.
 	Standing []action.Standing
 	// Pods counts all pods in scope, and LostNodes the nodes that are not Ready.
 	Pods, LostNodes int
+
+	// clusters is nil with one cluster. A view of several shares it with its parts.
+	clusters *clusters
 }
 
 // New takes at least one board, each of another context. Its cost grows with the boards.
 func New(boards ...*board.Board) *View {
-	v := &View{Boards: boards}
-	for _, from := range boards {
-		items := slices.Concat(from.Items, from.Departed)
-		entries := make([]Entry, len(items))
-		v.Entries = slices.Grow(v.Entries, len(items))
-		for i, item := range items {
-			entries[i] = podEntry(from, item)
-			v.Entries = append(v.Entries, &entries[i])
-		}
-		for _, row := range from.Uncreated {
-			entry := uncreatedEntry(from, row)
-			v.Entries = append(v.Entries, &entry)
-		}
-		causes := map[board.GroupKey]bool{}
-		for _, item := range from.Items {
-			causes[item.Key()] = true
-		}
-		v.Stuck += len(from.Items)
-		v.Uncreated += len(from.Uncreated)
-		v.Causes += len(causes) + len(from.Uncreated)
-		v.Down = append(v.Down, from.Down...)
-		v.Standing = append(v.Standing, from.Standing...)
-		v.Pods += from.Pods
-		v.LostNodes += from.LostNodes
+	if len(boards) > 1 {
+		return join(boards)
 	}
-	v.Incidents = append(incidentsOf(v.Entries), incidentsWithoutRows(boards)...)
-	v.Spanning = slices.DeleteFunc(slices.Clone(v.Incidents), func(each *Incident) bool { return !each.SpansRows && each.Lead != nil })
+	from := boards[0]
+	v := &View{
+		Boards: boards, Stuck: len(from.Items), Uncreated: len(from.Uncreated), Down: from.Down, Standing: from.Standing, Pods: from.Pods, LostNodes: from.LostNodes,
+	}
+	items := slices.Concat(from.Items, from.Departed)
+	entries := make([]Entry, len(items))
+	v.Entries = make([]*Entry, len(items), len(items)+len(from.Uncreated))
+	for i, item := range items {
+		entries[i] = podEntry(from, item)
+		v.Entries[i] = &entries[i]
+	}
+	for _, row := range from.Uncreated {
+		v.Entries = append(v.Entries, new(uncreatedEntry(from, row)))
+	}
+	causes := map[board.GroupKey]bool{}
+	for _, item := range from.Items {
+		causes[item.Key()] = true
+	}
+	v.Causes = len(causes) + len(from.Uncreated)
+	v.Incidents = append(incidentsOf(v.Entries), incidentsWithoutRows(from)...)
+	v.setRoots(v.Incidents)
 	return v
 }
 
-// Names lists the first few workloads, and counts the rest.
-func Names(workloads []workload.State) string {
-	names := make([]string, min(len(workloads), 3))
-	for i := range names {
-		names[i] = workloads[i].Namespace + "/" + workloads[i].Name
+func (v *View) setRoots(roots []*Incident) {
+	v.Roots = roots
+	v.Spanning = slices.DeleteFunc(slices.Clone(roots), func(each *Incident) bool { return !each.SpansRows && each.Lead != nil })
+}
+
+// DownNames lists the first few workloads that are down, and counts the rest.
+func (v *View) DownNames() string {
+	var names []string
+	for _, from := range v.Boards {
+		for _, state := range from.Down[:min(len(from.Down), 3-len(names))] {
+			name := state.Namespace + "/" + state.Name
+			if v.Several() {
+				name += " in " + from.Status.Source
+			}
+			names = append(names, name)
+		}
 	}
-	if more := len(workloads) - len(names); more > 0 {
+	if more := len(v.Down) - len(names); more > 0 {
 		return strings.Join(names, ", ") + " and " + model.Thousands(more) + " more"
 	}
 	return strings.Join(names, ", ")
@@ -95,13 +106,15 @@ func blindSpots(of *board.Board) int { return len(of.Status.Unseen) + len(of.Sta
 // Status is that of the primary board.
 func (v *View) Status() board.Status { return v.Primary().Status }
 
-// Overdue counts the entries whose deadline has passed.
-func (v *View) Overdue(now time.Time) int {
-	overdue := 0
-	for _, each := range v.Boards {
-		overdue += each.Overdue(now)
-	}
-	return overdue
+// ReadOnly reports whether that holds for every cluster that has been opened.
+func (v *View) ReadOnly() bool {
+	return slices.ContainsFunc(v.Boards, func(each *board.Board) bool { return each.Status.ReadOnly }) &&
+		!slices.ContainsFunc(v.Boards, func(each *board.Board) bool { return Opened(each) && !each.Status.ReadOnly })
+}
+
+// Loading reports whether more rows may come from some cluster.
+func (v *View) Loading() bool {
+	return slices.ContainsFunc(v.Boards, func(each *board.Board) bool { return each.Status.State == board.Loading })
 }
 
 // Enforcing reports whether anything can happen by itself.

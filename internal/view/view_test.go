@@ -73,3 +73,22 @@ func TestTheLeadIsTheSoonestThatIsNotHeld(t *testing.T) {
 		t.Errorf("got %+v, led by %s", group, group.Lead.Target)
 	}
 }
+
+func TestLabelsLeaveOutWhatLongNamesHaveInCommon(t *testing.T) {
+	for _, labels := range []map[string]string{
+		{"prod-eu": "prod-eu", "prod-us": "prod-us"},
+		{"arn:aws:eks:eu-west-1:123:cluster/shop": "eu-west-1", "arn:aws:eks:us-east-1:123:cluster/shop": "us-east-1"},
+		{"arn:aws:eks:eu-west-1:123:cluster/shop": "shop", "arn:aws:eks:eu-west-1:123:cluster/shop-2": "shop-2"},
+		{"admin@cluster.example.com": "com", "admin@cluster.example.com.old": "com.old"},
+	} {
+		var boards []*board.Board
+		for name := range labels {
+			boards = append(boards, live(name))
+		}
+		for name, want := range labels {
+			if got := New(boards...).Label(name); got != want {
+				t.Errorf("%s has the label %q, want %q", name, got, want)
+			}
+		}
+	}
+}

@@ -142,7 +142,7 @@ func (c *confirmation) answer(env screen.Env) tea.Msg {
 		return screen.CloseThen(screen.Flash(canvas.Muted, "Cancelled: nothing was written."))
 	case c.terms.Runnable == 0:
 		return screen.CloseThen(c.task.begin(env, c.terms.Instead))
-	case whyOff(env) != "":
+	case whyOff(env, c.task.context()) != "":
 		return nil
 	case len(c.terms.Words) > 0 && typed != c.terms.Words[c.answered]:
 		c.problem, c.field = "That is not the word.", widget.NewField("")

@@ -40,7 +40,7 @@ func (c *confirmation) question(env screen.Env, width int) []canvas.Line {
 	if c.departed > 0 && c.terms.Runnable > 0 {
 		say(canvas.Caution, model.Plural(c.departed, "pod")+" left the list meanwhile, and will be checked again.")
 	}
-	switch off := whyOff(env); {
+	switch off := whyOff(env, c.task.context()); {
 	case c.terms.Runnable == 0:
 		say(canvas.Caution, "Refused: nothing will be written.")
 	case off != "":

@@ -75,7 +75,7 @@ func (e *Execution) finish() tea.Msg {
 		finished.Outcomes[target.Pod(e.task.context(), outcome.Pod)], e.followUp = outcome, outcome.FollowUp
 	}
 	if len(outcomes) == 1 && outcomes[0].State == plan.Done && e.followUp == nil {
-		return screen.Sequence{finished, screen.Close(), screen.Flash(canvas.Good, outcomeText(outcomes[0]))}
+		return screen.Sequence{finished, screen.Close(), screen.Flash(canvas.Good, e.task.prefix+outcomeText(outcomes[0]))}
 	}
 	return finished
 }

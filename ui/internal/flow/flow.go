@@ -29,6 +29,9 @@ type Source interface {
 	Execute(ctx context.Context, plans []plan.Plan, report func(plan.Outcome))
 }
 
+// Sources gives the Source of a context that has rows.
+type Sources func(context string) Source
+
 // Selector is a screen with something to act on.
 type Selector interface {
 	// Selection returns the first entries, up to limit, that an action would take.
@@ -40,14 +43,15 @@ type NothingSelectedMsg struct{}
 
 // Model offers the actions of one connection.
 type Model struct {
-	scope  screen.Scope
-	source Source
-	rights rights
+	scope   screen.Scope
+	sources Sources
+	// rights goes by context.
+	rights map[string]*rights
 }
 
 // New returns a model whose background work ends with the scope.
-func New(scope screen.Scope, source Source) *Model {
-	return &Model{scope: scope, source: source, rights: rights{denied: map[string][]plan.Permission{}}}
+func New(scope screen.Scope, sources Sources) *Model {
+	return &Model{scope: scope, sources: sources, rights: map[string]*rights{}}
 }
 
 // Bindings are the menu's key and then the actions' own, the fitting one first. The footer hints
@@ -55,18 +59,18 @@ func New(scope screen.Scope, source Source) *Model {
 func (m *Model) Bindings(env screen.Env, selector Selector) []keys.Binding {
 	var fitting model.Action
 	sample := pods(selector.Selection(sampleSize))
-	if len(sample) > 0 && whyOff(env) == "" {
+	if len(sample) > 0 && whyOff(env, sample[0].Target.Context) == "" && acrossClusters(sample) == nil {
 		fitting = plan.Fitting(sample[0].Item.Finding)
 	}
 	bindings := []keys.Binding{keys.Bind(".", menuHint(env, selector), "the incident's fix, and every other action for the row or the marks", func() tea.Msg {
-		return openMenu(env, m.source, selector.Selection(math.MaxInt))
+		return openMenu(env, m.sources, selector.Selection(math.MaxInt))
 	})}
 	for _, spec := range actions {
 		if spec.Key == "" {
 			continue
 		}
 		name := spec.Name
-		bound := keys.Bind(spec.Key, "", string(name)+": "+spec.Help, func() tea.Msg { return begin(env, m.source, name, selector.Selection(math.MaxInt)) })
+		bound := keys.Bind(spec.Key, "", string(name)+": "+spec.Help, func() tea.Msg { return begin(env, m.sources, name, selector.Selection(math.MaxInt)) })
 		// A pod's action is seldom the cure where the root has a fix of its own.
 		if fitting != "" && (name == fitting || spec.Hinted) && (!hasFix(sample[0].Incident()) || !spec.Destructive()) && m.allows(env, name, sample) {
 			bound.Hint = string(name)
@@ -77,15 +81,15 @@ func (m *Model) Bindings(env screen.Env, selector Selector) []keys.Binding {
 			bindings = append(bindings, bound)
 		}
 	}
-	return append(bindings, keys.Bind("u", "", "undo a cordon, a fence or a suspension that you have left in place", func() tea.Msg { return openUndoMenu(env, m.source) }))
+	return append(bindings, keys.Bind("u", "", "undo a cordon, a fence or a suspension that you have left in place", func() tea.Msg { return openUndoMenu(env, m.sources) }))
 }
 
 func menuHint(env screen.Env, selector Selector) string {
 	switch first := selector.Selection(1); {
-	case whyOff(env) != "":
-		return ""
 	case len(first) == 0:
-		return canvas.TextIf(len(env.View.Incidents) > 0, "fix")
+		return canvas.TextIf(slices.ContainsFunc(env.View.Incidents, func(each *view.Incident) bool { return whyOff(env, each.Context) == "" }), "fix")
+	case whyOff(env, first[0].Target.Context) != "":
+		return ""
 	case hasFix(first[0].Incident()):
 		return "fix"
 	}
@@ -97,15 +101,27 @@ func pods(entries []*view.Entry) []*view.Entry {
 	return slices.DeleteFunc(slices.Clone(entries), func(entry *view.Entry) bool { return entry.Item == nil })
 }
 
-// whyOff says why nothing can be done just now, or is empty. The Source refuses too.
-func whyOff(env screen.Env) string {
-	switch status := env.View.Status(); {
+// whyOff says why nothing can be done in that cluster just now, or is empty. The Source refuses too.
+func whyOff(env screen.Env, context string) string {
+	subject, of := "unstick", ""
+	if env.View.Several() {
+		subject, of = context, " of "+context
+	}
+	switch status := env.View.Part(context).Status(); {
 	case status.State == board.File:
 		return "this is a saved file"
 	case status.ReadOnly:
-		return "unstick is read-only"
+		return subject + " is read-only"
 	case !status.Current():
-		return "the view is not current (" + string(status.State) + ")"
+		return "the view" + of + " is not current (" + string(status.State) + ")"
 	}
 	return ""
+}
+
+// acrossClusters is the refusal of entries that are in more than one cluster, or else nil.
+func acrossClusters(entries []*view.Entry) tea.Msg {
+	if !slices.ContainsFunc(entries, func(entry *view.Entry) bool { return entry.Target.Context != entries[0].Target.Context }) {
+		return nil
+	}
+	return screen.Flash(canvas.Caution, "These rows are in several clusters, and an action takes one. Choose one cluster's row.")
 }

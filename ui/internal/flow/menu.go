@@ -18,31 +18,34 @@ import (
 
 // menu lists what can be done. What cannot be done just now keeps its place, and says why.
 type menu struct {
-	source Source
-	title  string
-	offers []offer
-	list   widget.List
+	sources Sources
+	title   string
+	offers  []offer
+	list    widget.List
 	// refusals holds the reasons by offer, once the user's rights are known.
 	refusals map[int]string
 }
 
-func openMenu(env screen.Env, source Source, entries []*view.Entry) tea.Msg {
+func openMenu(env screen.Env, sources Sources, entries []*view.Entry) tea.Msg {
+	if refusal := acrossClusters(entries); refusal != nil {
+		return refusal
+	}
 	offers, title := offersFor(env, entries), "Actions"
 	if len(offers) == 0 {
 		return NothingSelectedMsg{}
 	}
 	if len(entries) > 0 {
-		title += " for " + nameOrCount(targetsOf(entries))
+		title = env.View.Prefix(entries[0].Target.Context) + title + " for " + nameOrCount(targetsOf(entries))
 	}
-	return screen.Open(&menu{source: source, title: title, offers: offers, list: widget.List{Count: len(offers)}})
+	return screen.Open(&menu{sources: sources, title: title, offers: offers, list: widget.List{Count: len(offers)}})
 }
 
-func openUndoMenu(env screen.Env, source Source) tea.Msg {
-	offers := undoOffers(env.View, env.Now)
+func openUndoMenu(env screen.Env, sources Sources) tea.Msg {
+	offers := undoOffers(env)
 	if len(offers) == 0 {
 		return screen.Flash(canvas.Muted, "You have left no cordon, fence or suspension in place.")
 	}
-	return screen.Open(&menu{source: source, title: "Undo", offers: offers, list: widget.List{Count: len(offers)}})
+	return screen.Open(&menu{sources: sources, title: "Undo", offers: offers, list: widget.List{Count: len(offers)}})
 }
 
 func (m *menu) Init(env screen.Env, scope screen.Scope) tea.Msg {
@@ -60,17 +63,17 @@ func (m *menu) findRefusals(ctx context.Context, env screen.Env) map[int]string 
 	refusalOf := func(name model.Action, entry *view.Entry) *plan.Refusal {
 		within, known := byNamespace[entry.Target.Namespace]
 		if !known {
-			within.blocked, within.denied = m.source.Limits(ctx, entry.Target.Namespace)
+			within.blocked, within.denied = m.sources(entry.Target.Context).Limits(ctx, entry.Target.Namespace)
 			byNamespace[entry.Target.Namespace] = within
 		}
-		return refusal(name, entry, within, env.Now)
+		return refusal(name, entry, within, env.In(entry.Target.Context).Now)
 	}
 	reasons := map[int]string{}
 	for i, each := range m.offers {
 		switch name := each.spec.Name; {
 		case each.command != "":
-		case whyOff(env) != "":
-			reasons[i] = whyOff(env)
+		case whyOff(env, each.context()) != "":
+			reasons[i] = whyOff(env, each.context())
 		case len(each.entries) > 0 && !slices.ContainsFunc(each.entries, func(entry *view.Entry) bool { return refusalOf(name, entry) == nil }):
 			reasons[i] = refusalOf(name, each.entries[0]).Why
 		}
@@ -130,8 +133,8 @@ func (m *menu) choose(env screen.Env) tea.Msg {
 	case chosen.command != "":
 		return screen.CloseThen(screen.Copy(chosen.command))
 	case len(chosen.entries) > 0:
-		return screen.CloseThen(begin(env, m.source, chosen.spec.Name, chosen.entries))
+		return screen.CloseThen(begin(env, m.sources, chosen.spec.Name, chosen.entries))
 	default:
-		return screen.CloseThen(task{source: m.source, targets: []target.Target{chosen.object}}.begin(env, chosen.spec.Name))
+		return screen.CloseThen(task{source: m.sources(chosen.context()), targets: []target.Target{chosen.object}}.begin(env, chosen.spec.Name))
 	}
 }

@@ -2,7 +2,6 @@ package flow
 
 import (
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/unstick-k8s/unstick/internal/action"
@@ -36,19 +35,27 @@ func (o offer) label() string {
 	return string(o.spec.Name)
 }
 
+// context is the cluster that an action would go to.
+func (o offer) context() string {
+	if len(o.entries) > 0 {
+		return o.entries[0].Target.Context
+	}
+	return o.object.Context
+}
+
 func hasFix(of *incident.Incident) bool {
 	return of != nil && of.Code != incident.Unknown && (of.Fix.Action != "" || of.Fix.Command != "")
 }
 
 // offersFor lists the incident's own fix, then the pods' actions, then the fixes of their workload and their node.
+// The entries are in one cluster.
 func offersFor(env screen.Env, entries []*view.Entry) (offers []offer) {
+	if len(entries) == 0 {
+		return offersWithoutRows(env.View)
+	}
+	env = env.In(entries[0].Target.Context)
 	if whole := common(entries, (*view.Entry).Incident); hasFix(whole) {
 		offers = fixOffers(env.View, whole)
-	}
-	for _, each := range env.View.Spanning {
-		if each.Lead == nil && len(entries) == 0 {
-			offers = append(offers, fixOffers(env.View, each.Incident)...)
-		}
 	}
 	for _, next := range slices.Concat(podOffers(pods(entries), len(offers) == 0, env.Now), workloadOffers(env.View, entries), nodeOffers(pods(entries))) {
 		same := slices.IndexFunc(offers, func(earlier offer) bool {
@@ -63,6 +70,20 @@ func offersFor(env screen.Env, entries []*view.Entry) (offers []offer) {
 	return offers
 }
 
+// offersWithoutRows lists the fixes of the incidents that keep nothing stuck.
+func offersWithoutRows(current *view.View) (offers []offer) {
+	for _, each := range current.Incidents {
+		if each.Lead != nil {
+			continue
+		}
+		for _, next := range fixOffers(current, each.Incident) {
+			next.help = current.Prefix(each.Context) + next.help
+			offers = append(offers, next)
+		}
+	}
+	return offers
+}
+
 // common is the value that all entries share, or else the zero value.
 func common[T comparable](entries []*view.Entry, of func(*view.Entry) T) (shared T) {
 	if len(entries) == 0 || slices.ContainsFunc(entries, func(entry *view.Entry) bool { return of(entry) != of(entries[0]) }) {
@@ -72,7 +93,7 @@ func common[T comparable](entries []*view.Entry, of func(*view.Entry) T) (shared
 }
 
 func fixOffers(current *view.View, whole *incident.Incident) (offers []offer) {
-	lead := "fixes #" + strconv.Itoa(whole.Rank)
+	lead := "fixes " + current.Number(whole)
 	switch spec, known := action.Find(actions, whole.Fix.Action); {
 	case known && spec.Takes(target.KindPod):
 		if own := current.OwnPods(whole); len(own) > 0 {
@@ -156,10 +177,11 @@ func nodeOffers(entries []*view.Entry) (offers []offer) {
 	return append(offers, objectOffer(action.Cordon, object))
 }
 
-func undoOffers(current *view.View, now time.Time) (offers []offer) {
-	for _, left := range current.Standing {
+func undoOffers(env screen.Env) (offers []offer) {
+	for _, left := range env.View.Standing {
+		now := env.In(left.Target.Context).Now
 		undo := objectOffer(left.Undo, left.Target)
-		undo.object, undo.help = left.Target, left.Target.String()+", "+left.State()+" "+model.Age(now.Sub(left.Since))+" ago"
+		undo.object, undo.help = left.Target, env.View.Prefix(left.Target.Context)+left.Target.String()+", "+left.State()+" "+model.Age(now.Sub(left.Since))+" ago"
 		offers = append(offers, undo)
 	}
 	return offers

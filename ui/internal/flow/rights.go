@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"time"
+	"weak"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -16,29 +17,30 @@ import (
 // sampleSize is how many of the selected entries the footer's hints are checked against on each frame.
 const sampleSize = 8
 
-// rights remembers what the user may not do in each namespace, so that the footer need not ask.
+// rights remembers what the user may not do in each namespace of one cluster, so that the footer need not ask.
 type rights struct {
 	denied map[string][]plan.Permission
 	// reading is set while a request is in flight. namespace and view are those of the last one.
 	reading   bool
 	namespace string
-	view      *view.View
+	// view is weak, so that a cluster which the cursor has left keeps no old one alive.
+	view weak.Pointer[view.View]
 }
 
 // Sync reads the user's rights when the selection enters a namespace, and again with each view
 // until there is an answer. Call it after every message.
 func (m *Model) Sync(env screen.Env, selector Selector) tea.Msg {
-	r, first := &m.rights, selector.Selection(1)
-	if len(first) == 0 || r.reading || whyOff(env) != "" {
+	first := selector.Selection(1)
+	if len(first) == 0 || whyOff(env, first[0].Target.Context) != "" {
 		return nil
 	}
-	namespace := first[0].Target.Namespace
-	if _, known := r.denied[namespace]; namespace == r.namespace && (known || r.view == env.View) {
+	namespace, r, source := first[0].Target.Namespace, m.rightsIn(first[0].Target.Context), m.sources(first[0].Target.Context)
+	if _, known := r.denied[namespace]; r.reading || (namespace == r.namespace && (known || r.view.Value() == env.View)) {
 		return nil
 	}
-	r.reading, r.namespace, r.view = true, namespace, env.View
+	r.reading, r.namespace, r.view = true, namespace, weak.Make(env.View)
 	return screen.Fetch(m.scope, func(ctx context.Context) (found limits, _ error) {
-		found.blocked, found.denied = m.source.Limits(ctx, namespace)
+		found.blocked, found.denied = source.Limits(ctx, namespace)
 		return found, nil
 	}, func(_ screen.Env, found limits, _ error) tea.Msg {
 		if r.reading = false; found.blocked == nil {
@@ -48,11 +50,18 @@ func (m *Model) Sync(env screen.Env, selector Selector) tea.Msg {
 	})
 }
 
+func (m *Model) rightsIn(context string) *rights {
+	if m.rights[context] == nil {
+		m.rights[context] = &rights{denied: map[string][]plan.Permission{}}
+	}
+	return m.rights[context]
+}
+
 // allows reports whether some entry is known to accept the action, so that the menu would too.
 func (m *Model) allows(env screen.Env, name model.Action, sample []*view.Entry) bool {
 	return slices.ContainsFunc(sample, func(entry *view.Entry) bool {
-		denied, known := m.rights.denied[entry.Target.Namespace]
-		return known && refusal(name, entry, limits{denied: denied}, env.Now) == nil
+		denied, known := m.rightsIn(entry.Target.Context).denied[entry.Target.Namespace]
+		return known && refusal(name, entry, limits{denied: denied}, env.In(entry.Target.Context).Now) == nil
 	})
 }
 

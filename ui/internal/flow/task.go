@@ -23,14 +23,18 @@ import (
 
 // task is a request for a set of targets, which is fixed when the user asks.
 type task struct {
-	source  Source
+	source Source
+	// prefix names the cluster, if it is one of several.
+	prefix  string
 	targets []target.Target
 	// entries are the targets' rows, if they were chosen from the list.
 	entries []*view.Entry
 	request plan.Request
 }
 
-func (t task) title() string { return string(t.request.Action) + " " + nameOrCount(t.targets) }
+func (t task) title() string {
+	return t.prefix + string(t.request.Action) + " " + nameOrCount(t.targets)
+}
 
 func (t task) spec() action.Spec {
 	spec, _ := action.Find(actions, t.request.Action)
@@ -56,20 +60,32 @@ func nameOrCount(targets []target.Target) string {
 }
 
 // begin starts a pod's action on those of the entries that are pods.
-func begin(env screen.Env, source Source, name model.Action, entries []*view.Entry) tea.Msg {
-	entries = pods(entries)
-	return task{source: source, targets: targetsOf(entries), entries: entries}.begin(env, name)
+func begin(env screen.Env, sources Sources, name model.Action, entries []*view.Entry) tea.Msg {
+	if refusal := acrossClusters(entries); refusal != nil {
+		return refusal
+	}
+	if entries = pods(entries); len(entries) > 0 {
+		return task{source: sources(entries[0].Target.Context), targets: targetsOf(entries), entries: entries}.begin(env, name)
+	}
+	if why := whyOff(env, ""); why != "" && !env.View.Several() {
+		return actionsOff(why)
+	}
+	return NothingSelectedMsg{}
+}
+
+func actionsOff(why string) tea.Msg {
+	return screen.Flash(canvas.Caution, "Actions are off: "+why+".")
 }
 
 // begin asks for whatever the action needs, and then for a confirmation.
 func (t task) begin(env screen.Env, name model.Action) tea.Msg {
-	if why := whyOff(env); why != "" {
-		return screen.Flash(canvas.Caution, "Actions are off: "+why+".")
-	}
 	if len(t.targets) == 0 {
 		return NothingSelectedMsg{}
 	}
-	t.request = plan.Request{Action: name}
+	if why := whyOff(env, t.context()); why != "" {
+		return actionsOff(why)
+	}
+	t.request, t.prefix = plan.Request{Action: name}, env.View.Prefix(t.context())
 	switch t.spec().Asks {
 	case action.Note:
 		return t.askNote("Note (leave it empty to write the diagnosis):", task.prepare)

@@ -17,19 +17,27 @@ import (
 // Model is the header. The zero value is ready to use.
 type Model struct {
 	trend trend
-	news  view.News
+	// news has one for each cluster.
+	news []view.News
 }
 
 // Record takes the present view into the trend and the news, and reports whether a workload has gone down.
 func (m *Model) Record(env screen.Env) (wentDown bool) {
 	m.trend.record(env.View, env.Now)
-	return m.news.Observe(env.View, env.Now)
+	if m.news == nil {
+		m.news = make([]view.News, len(env.View.Boards))
+	}
+	for i, each := range env.View.Boards {
+		own := env.In(each.Status.Source)
+		wentDown = m.news[i].Observe(own.View, own.Now) || wentDown
+	}
+	return wentDown
 }
 
 // Draw returns two lines, and beneath them whatever is wrong with the view, left in place, or news.
 func (m *Model) Draw(env screen.Env, width int) []canvas.Line {
 	width -= 2
-	lines := append([]canvas.Line{scopeLine(env, width), m.countLine(env, width)}, warningLines(env, width)...)
+	lines := slices.Concat([]canvas.Line{scopeLine(env, width), m.countLine(env, width)}, clusterLines(env, width), warningLines(env, width))
 	if env.Height >= 16 {
 		lines = slices.Concat(lines, standingLine(env, width), m.newsLines(env, width))
 	}
@@ -44,6 +52,9 @@ func (m *Model) Draw(env screen.Env, width int) []canvas.Line {
 
 // scopeLine shows the context, the namespaces and the state. Long names are cut, and the state never is.
 func scopeLine(env screen.Env, width int) canvas.Line {
+	if env.View.Several() {
+		return clustersScopeLine(env, width)
+	}
 	status := env.View.Status()
 	state := stateWords(status, env.Now)
 	if status.ReadOnly && status.State != board.File {
@@ -55,12 +66,20 @@ func scopeLine(env screen.Env, width int) canvas.Line {
 	}
 	var namespaces canvas.Line
 	if status.Source != "" || status.State != board.Loading {
-		namespaces = canvas.Plain.Text(strings.TrimSpace(cmp.Or(strings.Join(status.Namespaces, ","), "all namespaces") + " " + status.Filter))
+		namespaces = canvas.Plain.Text(scopeWords(status))
 	}
+	return joinScope(env.View, name, namespaces, state, width)
+}
+
+func scopeWords(status board.Status) string {
+	return strings.TrimSpace(cmp.Or(strings.Join(status.Namespaces, ","), "all namespaces") + " " + status.Filter)
+}
+
+func joinScope(current *view.View, name, namespaces, state canvas.Line, width int) canvas.Line {
 	room := width - state.Width() - 6
 	name = name.CutMiddle(max(room-namespaces.Width(), room*2/3))
 	left := canvas.JoinWith(" · ", name, namespaces.Cut(room-name.Width()), state)
-	return canvas.Justify(left, policyWords(env.View, width-left.Width()-2), width)
+	return canvas.Justify(left, policyWords(current, width-left.Width()-2), width)
 }
 
 func stateWords(status board.Status, now time.Time) canvas.Line {
@@ -85,7 +104,7 @@ func stateWords(status board.Status, now time.Time) canvas.Line {
 }
 
 func policyWords(current *view.View, room int) canvas.Line {
-	name := current.Status().PolicyName
+	name := agreed(current, "per cluster", func(status board.Status) string { return status.PolicyName })
 	if name == "" || room < 12 {
 		return nil
 	}
@@ -102,7 +121,7 @@ func policyWords(current *view.View, room int) canvas.Line {
 func (m *Model) countLine(env screen.Env, width int) canvas.Line {
 	current := env.View
 	status, stuck := current.Status(), current.Stuck
-	if !status.Current() && stuck == 0 && (status.CurrentAt.IsZero() || (status.State != board.Disconnected && status.State != board.Polling)) {
+	if stuck == 0 && !slices.ContainsFunc(current.Boards, hasCount) {
 		return canvas.Muted.Text("no count yet")
 	}
 	role := canvas.Title
@@ -111,7 +130,7 @@ func (m *Model) countLine(env screen.Env, width int) canvas.Line {
 	}
 	parts := []canvas.Line{canvas.Join(role.Text(model.Thousands(stuck)+" stuck"), canvas.Plain.Text(" of "+model.Plural(current.Pods, "pod")))}
 	switch {
-	case status.State == board.Loading:
+	case status.State == board.Loading, current.Several() && !status.Current():
 		parts = append(parts, canvas.Caution.Text("partial"))
 	case !status.Current():
 		parts = append(parts, canvas.Caution.Text("last known"), canvas.Caution.Text("actions off"))
@@ -122,20 +141,31 @@ func (m *Model) countLine(env screen.Env, width int) canvas.Line {
 			parts = append(parts, part)
 		}
 	}
+	add(staleRows(current), canvas.Caution, model.Thousands(staleRows(current))+" stale")
 	add(len(current.Down), canvas.Danger, model.Plural(len(current.Down), "workload")+" down")
 	add(current.Uncreated, canvas.Caution, model.Thousands(current.Uncreated)+" cannot create pods")
 	add(current.LostNodes, canvas.Danger, model.Plural(current.LostNodes, "node")+" lost")
 	if len(current.Incidents) > 0 {
-		add(len(current.Incidents), canvas.Plain, model.Plural(len(current.Incidents), "incident"))
+		add(len(current.Roots), canvas.Plain, model.Plural(len(current.Roots), "incident"))
 	} else {
 		add(current.Causes, canvas.Plain, model.Plural(current.Causes, "cause"))
 	}
-	if overdue := current.Overdue(env.Now); status.Current() {
-		add(overdue, canvas.Caution, model.Thousands(overdue)+" overdue")
+	overdue := 0
+	for _, each := range current.Boards {
+		if each.Status.Current() {
+			overdue += each.Overdue(env.In(each.Status.Source).Now)
+		}
 	}
+	add(overdue, canvas.Caution, model.Thousands(overdue)+" overdue")
 	left := canvas.JoinWith(" · ", parts...)
-	if status.ReadOnly && status.State != board.File {
+	if current.ReadOnly() && status.State != board.File {
 		return canvas.Justify(left, m.trend.draw(width-left.Width()-2), width)
 	}
 	return left.Cut(width)
+}
+
+// hasCount reports whether the board is whole, or is the last one that was.
+func hasCount(of *board.Board) bool {
+	status := of.Status
+	return status.Current() || (!status.CurrentAt.IsZero() && (status.State == board.Disconnected || status.State == board.Polling))
 }

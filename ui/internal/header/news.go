@@ -1,7 +1,9 @@
 package header
 
 import (
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/unstick-k8s/unstick/internal/narrate"
 	"github.com/unstick-k8s/unstick/internal/view"
@@ -18,6 +20,9 @@ func standingLine(env screen.Env, width int) []canvas.Line {
 	names := make([]string, len(env.View.Standing))
 	for i, left := range env.View.Standing {
 		names[i] = left.Target.Name + " " + left.State() + canvas.TextIf(left.Unverified != "", " (unchecked)")
+		if env.View.Several() {
+			names[i] += " in " + env.View.Label(left.Target.Context)
+		}
 	}
 	var undo canvas.Line
 	if !env.Wall {
@@ -28,18 +33,27 @@ func standingLine(env screen.Env, width int) []canvas.Line {
 
 // newsLines tell of the incidents that have just ended. On a wall they are a banner, and tell of new ones too.
 func (m *Model) newsLines(env screen.Env, width int) []canvas.Line {
-	if begun := m.news.Begun(env.Now); env.Wall && len(begun) > 0 {
-		return banner(canvas.Alarm, "NEW: "+begun[0].Summary+": "+begun[0].Harm+andOthers(begun), width)
+	if begun := m.latest(env, (*view.News).Begun); env.Wall && len(begun) > 0 {
+		return banner(canvas.Alarm, "NEW: "+env.View.Prefix(begun[0].Context)+begun[0].Summary+": "+begun[0].Harm+andOthers(begun), width)
 	}
-	ended := m.news.Ended(env.Now)
+	ended := m.latest(env, (*view.News).Ended)
 	if len(ended) == 0 {
 		return nil
 	}
-	text := "after " + model.Age(ended[0].At.Sub(ended[0].Since)) + ": " + ended[0].Object.Name + ", " + ended[0].Headline + andOthers(ended)
+	text := "after " + model.Age(ended[0].At.Sub(ended[0].Since)) + ": " + env.View.Prefix(ended[0].Context) + ended[0].Object.Name + ", " + ended[0].Headline + andOthers(ended)
 	if env.Wall {
 		return banner(canvas.Relief, "ENDED "+text, width)
 	}
 	return []canvas.Line{canvas.Good.Text("ended " + text).Cut(width)}
+}
+
+// latest has one kind of notice from every cluster, the latest first.
+func (m *Model) latest(env screen.Env, kind func(*view.News, time.Time) []view.Notice) (notices []view.Notice) {
+	for i := range m.news {
+		notices = append(notices, kind(&m.news[i], env.In(env.View.Boards[i].Status.Source).Now)...)
+	}
+	slices.SortStableFunc(notices, func(a, b view.Notice) int { return b.At.Compare(a.At) })
+	return notices
 }
 
 func andOthers(notices []view.Notice) string {

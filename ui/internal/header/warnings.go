@@ -26,20 +26,59 @@ func warningLines(env screen.Env, width int) []canvas.Line {
 		lines, cut = append(lines, block[:share]...), cut || share < len(block)
 	}
 	if cut {
-		more := canvas.Join(canvas.Key.Text(" !"), canvas.Muted.Text(" for more"))
-		lines[len(lines)-1] = canvas.Join(lines[len(lines)-1].Fit(width-more.Width()), more)
+		return withMoreKey(lines, width)
 	}
 	return lines
 }
 
-// Warnings lists what is wrong with each board.
+func withMoreKey(lines []canvas.Line, width int) []canvas.Line {
+	more := canvas.Join(canvas.Key.Text(" !"), canvas.Muted.Text(" for more"))
+	lines[len(lines)-1] = canvas.Join(lines[len(lines)-1].Fit(width-more.Width()), more)
+	return lines
+}
+
+// Warnings lists what is wrong with each board. Several clusters with one warning share a line, and the gravest come first.
 func Warnings(current *view.View) []model.Line {
+	if !current.Several() {
+		return boardWarnings(current.Primary())
+	}
 	var notices []model.Line
+	contexts := map[string][]string{}
 	for _, each := range current.Boards {
-		notices = append(notices, warningsOf(each.Status)...)
-		if each.Triage != nil && len(each.Triage.Warnings) > 0 {
-			notices = append(notices, model.Line{Text: "root causes may be missed: " + strings.Join(each.Triage.Warnings, "; "), Tone: model.Caution})
+		for _, notice := range boardWarnings(each) {
+			if contexts[notice.Text] == nil {
+				notices = append(notices, notice)
+			}
+			contexts[notice.Text] = append(contexts[notice.Text], current.Label(each.Status.Source))
 		}
+	}
+	for i, notice := range notices {
+		if where := contexts[notice.Text]; len(where) == len(current.Boards) {
+			notices[i].Text = "every cluster: " + notice.Text
+		} else {
+			notices[i].Text = strings.Join(where, ", ") + ": " + notice.Text
+		}
+	}
+	gravity := map[model.Tone]int{model.Danger: 1}
+	slices.SortStableFunc(notices, func(a, b model.Line) int { return gravity[b.Tone] - gravity[a.Tone] })
+	return notices
+}
+
+// FullWarnings also names the clusters that are still loading, for which the header may have had no room.
+func FullWarnings(current *view.View) []model.Line {
+	notices := Warnings(current)
+	for _, each := range current.Boards {
+		if current.Several() && each.Status.State == board.Loading {
+			notices = append(notices, model.Line{Text: each.Status.Source + ": still loading", Tone: model.Caution})
+		}
+	}
+	return notices
+}
+
+func boardWarnings(of *board.Board) []model.Line {
+	notices := warningsOf(of.Status)
+	if of.Triage != nil && len(of.Triage.Warnings) > 0 {
+		notices = append(notices, model.Line{Text: "root causes may be missed: " + strings.Join(of.Triage.Warnings, "; "), Tone: model.Caution})
 	}
 	return notices
 }

@@ -59,11 +59,23 @@ func (o *Outline) MarksAt(row *Row) int {
 }
 
 // ToggleMark marks the entries at or beneath the cursor, or unmarks them if all are marked.
-func (o *Outline) ToggleMark() {
-	if o.cursor != nil {
-		marked := o.MarksAt(o.cursor) < o.cursor.Count()
-		o.cursor.eachStuck(func(leaf *Row) { o.set(leaf, marked) })
+// It reports false, and does nothing, if the marks would then be in more than one cluster.
+func (o *Outline) ToggleMark() bool {
+	if o.cursor == nil {
+		return true
 	}
+	marked := o.MarksAt(o.cursor) < o.cursor.Count()
+	if marked && o.tree.View.Several() {
+		contexts := map[string]bool{}
+		for id := range o.marked {
+			contexts[id.Context] = true
+		}
+		if o.cursor.eachStuck(func(leaf *Row) { contexts[leaf.Entry.Target.Context] = true }); len(contexts) > 1 {
+			return false
+		}
+	}
+	o.cursor.eachStuck(func(leaf *Row) { o.set(leaf, marked) })
+	return true
 }
 
 // Unmark drops one entry's mark.

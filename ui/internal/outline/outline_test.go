@@ -26,7 +26,7 @@ func TestRandomUseKeepsTheCursorAndTheMarks(t *testing.T) {
 	var o Outline
 	o.Resize(7)
 	o.Show(build(nil))
-	moves := []func(){o.Top, o.Bottom, o.Fold, o.Unfold, o.ToggleAll, o.ToggleMark, func() { o.Move(random.IntN(21) - 10) }}
+	moves := []func(){o.Top, o.Bottom, o.Fold, o.Unfold, o.ToggleAll, func() { o.ToggleMark() }, func() { o.Move(random.IntN(21) - 10) }}
 	for range 500 {
 		var items []*board.Item
 		for number := range 40 {

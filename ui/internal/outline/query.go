@@ -137,11 +137,12 @@ func Occurrences(text, phrase string) []int {
 	return offsets
 }
 
-func applyFilter(entries []*view.Entry, filter string) (Query, []*view.Entry) {
+func applyFilter(from *view.View, filter string) (Query, []*view.Entry) {
+	entries := from.Entries
 	if strings.TrimSpace(filter) == "" {
 		return Query{}, entries
 	}
-	names, texts := view.SearchFields(entries)
+	names, texts := from.SearchFields(entries)
 	candidates := make([]candidate, len(entries))
 	for i := range entries {
 		candidates[i] = candidate{lower(names[i]), lower(texts[i])}

@@ -67,7 +67,7 @@ type Row struct {
 
 // Build filters and arranges a view.
 func Build(from *view.View, shape Shape) *Tree {
-	query, entries := applyFilter(from.Entries, shape.Filter)
+	query, entries := applyFilter(from, shape.Filter)
 	tree := &Tree{View: from, Shape: shape, Query: query, leaves: make(map[string]*Row, len(entries)), headings: map[view.GroupKey]*Row{}}
 	branches := from.Arrange(entries, shape.Grouping)
 	shape.Order.Sort(branches)

@@ -41,9 +41,9 @@ func (m *Model) RowBindings() []keys.Binding {
 func (m *Model) ArrangeBindings() []keys.Binding {
 	hasRows := m.outline.Cursor() != nil
 	return []keys.Binding{
-		keys.Bind("space", canvas.TextIf(hasRows, "mark"), "mark a pod or a whole group", keys.Do(m.outline.ToggleMark)),
+		keys.Bind("space", canvas.TextIf(hasRows, "mark"), "mark a pod or a whole group", m.toggleMark),
 		keys.Bind("ctrl+\\", "", "clear the marks", keys.Do(m.outline.ClearMarks)),
-		keys.Bind("tab", canvas.TextIf(hasRows, "regroup"), "regroup by reason, namespace, node, owner or incident", keys.Do(func() { m.regroup(1) })),
+		keys.Bind("tab", canvas.TextIf(hasRows, "regroup"), "regroup by reason, namespace, node, owner, incident or, with several clusters, context", keys.Do(func() { m.regroup(1) })),
 		keys.Bind("shift+tab", "", "regroup the other way round, by incident first", keys.Do(func() { m.regroup(-1) })),
 		m.sortBinding("A", view.ByAge), m.sortBinding("N", view.ByName), m.sortBinding("D", view.ByDeadline),
 	}
@@ -83,6 +83,13 @@ func (m *Model) enter() tea.Msg {
 	return nil
 }
 
+func (m *Model) toggleMark() tea.Msg {
+	if !m.outline.ToggleMark() {
+		return screen.Flash(canvas.Caution, "Not marked: marks must all be in one cluster, as an action is.")
+	}
+	return nil
+}
+
 func (m *Model) clear() {
 	if m.shape.Filter != "" {
 		m.shape.Filter = ""
@@ -93,6 +100,9 @@ func (m *Model) clear() {
 
 func (m *Model) regroup(step int) {
 	order := []board.Grouping{board.ByReason, board.ByNamespace, board.ByNode, board.ByOwner, view.ByIncident}
+	if m.Tree().View.Several() {
+		order = slices.Insert(order, 1, view.ByContext)
+	}
 	m.shape.Grouping = order[(slices.Index(order, m.shape.Grouping)+len(order)+step)%len(order)]
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unstick-k8s/unstick/internal/narrate"
 	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
@@ -21,11 +22,17 @@ func emptyTable(current *view.View, width, height int) []canvas.Line {
 
 // whyEmpty says why there are no rows, as only one of the reasons is good news.
 func whyEmpty(current *view.View) (role canvas.Role, title, detail string) {
-	switch status := current.Status(); {
+	status, where := current.Status(), "The cluster"
+	if current.Several() {
+		where = status.Source
+	}
+	switch {
 	case current.Stuck > 0:
 		return canvas.Caution, "No match", "The filter hides " + model.Plural(current.Stuck, "stuck pod") + "; esc clears it."
 	case current.Uncreated > 0:
 		return canvas.Caution, "No match", "The filter hides " + model.Plural(current.Uncreated, "workload") + " that cannot create pods; esc clears it."
+	case current.Several() && !status.Current():
+		return notAllLive(current)
 	case status.State == board.Loading:
 		return canvas.Caution, "Loading", "Stuck pods appear as they are found."
 	case status.State == board.Forbidden:
@@ -35,19 +42,38 @@ func whyEmpty(current *view.View) (role canvas.Role, title, detail string) {
 	case !status.Current():
 		return canvas.Danger, "Disconnected", "Pods may be stuck unseen. Retrying."
 	case len(current.Down) > 0:
-		return canvas.Danger, model.Plural(len(current.Down), "workload") + " down", "No pod is stuck, but there is no ready replica of " + view.Names(current.Down) + "."
+		return canvas.Danger, model.Plural(len(current.Down), "workload") + " down", "No pod is stuck, but there is no ready replica of " + current.DownNames() + "."
 	case len(current.Incidents) > 0:
-		return canvas.Caution, "No stuck pods", current.Incidents[0].Summary + "."
+		return canvas.Caution, "No stuck pods", current.Prefix(current.Incidents[0].Context) + current.Incidents[0].Summary + "."
 	case len(status.MissingNamespaces) > 0:
-		return canvas.Caution, "No such namespace", "The cluster has no namespace " + strings.Join(status.MissingNamespaces, " or ") + ". Choose another with n."
+		return canvas.Caution, "No such namespace", where + " has no namespace " + strings.Join(status.MissingNamespaces, " or ") + ". Choose another with n."
 	case slices.Contains(status.Unseen, "workloads") && status.Filter == "":
-		return canvas.Caution, "No stuck pods; cannot see workloads", "One may be down, or unable to create its pods: " + strings.Join(status.Unseen, " and ") + " could not be read."
+		return canvas.Caution, "No stuck pods; cannot see workloads", current.Prefix(status.Source) + "One may be down, or unable to create its pods: " + strings.Join(status.Unseen, " and ") + " could not be read."
 	case current.Pods == 0:
 		return canvas.Caution, "No pods", "There are no pods in this scope."
 	case status.Filter != "":
 		return canvas.Caution, "No match", "No stuck pod matches " + status.Filter + "."
 	case len(status.Unseen) > 0:
-		return canvas.Caution, "Nothing found", "No pod looks stuck, but " + strings.Join(status.Unseen, " and ") + " could not be read."
+		return canvas.Caution, "Nothing found", current.Prefix(status.Source) + "No pod looks stuck, but " + strings.Join(status.Unseen, " and ") + " could not be read."
 	}
 	return canvas.Good, "All clear", "No pod is stuck."
+}
+
+func notAllLive(current *view.View) (role canvas.Role, title, detail string) {
+	var unseen []string
+	for _, each := range current.Boards {
+		if !each.Status.Current() {
+			unseen = append(unseen, each.Status.Source)
+		}
+	}
+	detail = "Pods may be stuck unseen in " + narrate.Few(unseen, 5) + "."
+	switch live := len(current.Boards) - len(unseen); {
+	case len(current.Down) > 0:
+		return canvas.Danger, model.Plural(len(current.Down), "workload") + " down", "There is no ready replica of " + current.DownNames() + ". " + detail
+	case live > 0:
+		return canvas.Caution, "No stuck pods in " + model.Thousands(live) + " of " + model.Plural(len(current.Boards), "cluster"), detail
+	case current.Loading():
+		return canvas.Caution, "Loading", "Stuck pods appear as they are found."
+	}
+	return canvas.Danger, "No cluster is live", detail
 }

@@ -1,7 +1,7 @@
 package overview
 
 import (
-	"strconv"
+	"strings"
 
 	"github.com/unstick-k8s/unstick/internal/incident"
 	"github.com/unstick-k8s/unstick/internal/view"
@@ -17,7 +17,7 @@ func (m *Model) leading(env screen.Env) []*view.Incident {
 		return nil
 	}
 	if env.Wall {
-		return tree.View.Incidents[:min(len(tree.View.Incidents), env.Height/6)]
+		return tree.View.Roots[:min(len(tree.View.Roots), env.Height/6)]
 	}
 	return tree.View.Spanning[:min(len(tree.View.Spanning), env.Height/10)]
 }
@@ -34,25 +34,41 @@ func (m *Model) leadingHeight(env screen.Env) int {
 func (m *Model) drawLeading(env screen.Env, width int) []canvas.Line {
 	var lines []canvas.Line
 	for _, each := range m.leading(env) {
-		fix := canvas.Key.Text(canvas.TextIf(!env.Wall, string(each.Fix.Action)))
+		fix := canvas.Key.Text(canvas.TextIf(!env.Wall && each.Shared == nil, string(each.Fix.Action)))
 		room := min(width-1, 140)
-		text := canvas.Join(canvas.Space(1), incidentLine(each, room-fix.Width()-3))
+		text := canvas.Join(canvas.Space(1), incidentLine(env.View, each, room-fix.Width()-3))
 		lines = append(lines, canvas.Justify(text, fix, room))
 	}
 	return canvas.Fill(lines, m.leadingHeight(env))
 }
 
 // incidentLine has the root and the harm, each as fully as the width allows.
-func incidentLine(of *view.Incident, width int) canvas.Line {
+func incidentLine(in *view.View, of *view.Incident, width int) canvas.Line {
 	role := canvas.Caution
 	if of.Down {
 		role = canvas.Danger
 	}
-	lead := role.Text(numberOf(of.Incident) + " " + canvas.TextIf(!of.Certain && of.Code != incident.Unknown, "likely: "))
+	lead := canvas.Join(role.Text(in.Number(of.Incident)+" "), clustersOf(in, of, width/3), role.Text(canvas.TextIf(!of.Certain && of.Code != incident.Unknown, "likely: ")))
 	summary, harm := canvas.Join(lead, role.Text(model.Bound(of.Summary, 400))), canvas.Plain.Text(of.Harm)
 	count := canvas.Plain.Text(model.Plural(len(of.Workloads), "workload"))
+	if of.Shared != nil {
+		count = harm
+	}
 	return canvas.FirstThatFits(width,
 		canvas.JoinWith(": ", summary, harm), canvas.JoinWith(": ", canvas.Join(lead, role.Text(of.Headline)), harm), canvas.JoinWith(": ", summary, count), summary)
 }
 
-func numberOf(of *incident.Incident) string { return "#" + strconv.Itoa(of.Rank) }
+// clustersOf says where an incident is, if there is more than one place that it could be.
+func clustersOf(in *view.View, of *view.Incident, width int) canvas.Line {
+	if !in.Several() {
+		return nil
+	}
+	if of.Shared == nil {
+		return canvas.Join(canvas.Plain.Text(in.Label(of.Context)).CutMiddle(width), canvas.Plain.Text(": "))
+	}
+	labels := make([]string, len(of.Shared))
+	for i, each := range of.Shared {
+		labels[i] = in.Label(each.Context)
+	}
+	return canvas.FirstThatFits(width, canvas.Plain.Text(strings.Join(labels, ", ")+": "), canvas.Plain.Text(model.Plural(len(labels), "cluster")+": "))
+}

@@ -50,8 +50,11 @@ type Model struct {
 }
 
 // New shows the first view. Its background work ends with the scope.
-func New(scope screen.Scope, source Source, first *view.View, grouping board.Grouping) *Model {
-	m := &Model{scope: scope, pane: pane{source: source}, shape: outline.Shape{Grouping: grouping}, outcomes: map[target.Target]recentOutcome{}}
+func New(scope screen.Scope, sourceOf func(context string) Source, first *view.View, grouping board.Grouping) *Model {
+	if grouping == view.ByContext && !first.Several() {
+		grouping = board.ByReason
+	}
+	m := &Model{scope: scope, pane: pane{sourceOf: sourceOf}, shape: outline.Shape{Grouping: grouping}, outcomes: map[target.Target]recentOutcome{}}
 	m.outline.Show(outline.Build(first, m.shape))
 	return m
 }
@@ -68,9 +71,9 @@ func (m *Model) Reshaping() bool { return m.Tree().Shape != m.shape }
 // Show takes a new tree. Until the user presses a key, the cursor goes to the worst row while the
 // board loads, and in read-only mode.
 func (m *Model) Show(tree *outline.Tree) {
-	before := m.Tree().View.Status()
+	before := m.Tree().View
 	m.outline.Show(tree)
-	if !m.touched && m.pageShown.IsZero() && (before.State == board.Loading || before.ReadOnly) {
+	if !m.touched && m.pageShown.IsZero() && (before.Loading() || before.ReadOnly()) {
 		m.outline.Reset()
 	}
 }
@@ -131,7 +134,7 @@ func (m *Model) HidesMarks() bool {
 
 // Summary explains an entry, with whatever the pane has read about it.
 func (m *Model) Summary(env screen.Env, entry *view.Entry) []model.Line {
-	return m.pane.summary(entry, env.Now)
+	return m.pane.summary(entry, env.In(entry.Target.Context).Now)
 }
 
 func (m *Model) paneHeight(env screen.Env) int {

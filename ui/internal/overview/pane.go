@@ -23,7 +23,7 @@ const InspectDelay = 400 * time.Millisecond
 
 // pane explains the selected row.
 type pane struct {
-	source Source
+	sourceOf func(context string) Source
 	// target is the entry that is being read or has been, and scope that of its read.
 	target target.Target
 	scope  screen.Scope
@@ -51,7 +51,7 @@ func (p *pane) follow(parent screen.Scope, entry *view.Entry) tea.Msg {
 }
 
 func (p *pane) inspect(screen.Env) tea.Msg {
-	source, pod := p.source, p.target.Ref()
+	source, pod := p.sourceOf(p.target.Context), p.target.Ref()
 	return screen.Fetch(p.scope, func(ctx context.Context) (board.Inspection, error) {
 		return source.Inspect(ctx, pod)
 	}, func(_ screen.Env, inspection board.Inspection, err error) tea.Msg {
@@ -71,12 +71,15 @@ func (p *pane) summary(entry *view.Entry, now time.Time) []model.Line {
 
 func (p *pane) draw(env screen.Env, row *outline.Row, width, height int) []canvas.Line {
 	entry := row.Entry
-	title := canvas.Accent.Text(entry.Target.String())
+	env = env.In(entry.Target.Context)
+	title := canvas.Accent.Text(env.View.Prefix(entry.Target.Context) + entry.Target.String())
 	if others := row.Count() - 1; others > 0 {
 		title = canvas.Join(title, canvas.Muted.Text(" and "+model.Thousands(others)+" more"))
 	}
 	remark, lines := canvas.Muted.Text(canvas.TextIf(entry.Node != "", "on "+entry.Node)), p.summary(entry, env.Now)
-	lines = withFixKey(lines, entry)
+	if !env.View.Several() || !view.Stale(entry.Board) {
+		lines = withFixKey(lines, entry)
+	}
 	if entry.Item != nil {
 		lines = slices.Concat(lines, latestWarnings(entry.Item, env.Now))
 	}

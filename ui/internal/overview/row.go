@@ -21,10 +21,19 @@ const NewFor = time.Minute
 // cells makes the text of one row. An open row omits what its children show, and they omit what it shows.
 func (m *Model) cells(row *outline.Row, now time.Time, policyWidth int) cells {
 	entry, open, role := row.Entry, m.outline.Open(row), canvas.Plain
-	if row.Count() == 0 || (entry.Snoozed && row.Single()) {
+	current := m.Tree().View
+	// With one cluster the header says that all rows are stale.
+	stale := current.Several() && row.Level != outline.Branch && view.Stale(entry.Board)
+	if row.Count() == 0 || (entry.Snoozed && row.Single()) || stale {
 		role = canvas.Muted
 	}
 	out := cells{gutter: m.gutter(row), indent: indent(row, open), badge: canvas.Caution.Text(canvas.TextIf(!open && now.Sub(row.Arrived) < NewFor, " new"))}
+	if stale {
+		out.badge = canvas.Caution.Text(" stale")
+	}
+	if current.Several() && m.Tree().Shape.Grouping != view.ByContext {
+		out.context = m.highlighted(role, current.Label(entry.Target.Context))
+	}
 	group, since := row.Group, entry.Since
 	switch row.Level {
 	case outline.Branch:
@@ -60,7 +69,7 @@ func (m *Model) cells(row *outline.Row, now time.Time, policyWidth int) cells {
 func (m *Model) fillHeading(out *cells, branch *view.Branch) {
 	out.heading = true
 	if branch.Incident != nil {
-		out.name = incidentLine(branch.Incident, m.listWidth-6)
+		out.name = incidentLine(m.Tree().View, branch.Incident, m.listWidth-6)
 		return
 	}
 	held := describe.Resources(branch.Holding)
@@ -101,7 +110,7 @@ func (m *Model) number(of *incident.Incident) canvas.Line {
 	if of == nil || m.Tree().Shape.Grouping == view.ByIncident {
 		return nil
 	}
-	return canvas.Accent.Text(" " + numberOf(of))
+	return canvas.Accent.Text(" " + m.Tree().View.Number(of))
 }
 
 // highlighted is text with the filter's matches highlighted.

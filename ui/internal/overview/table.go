@@ -10,11 +10,11 @@ import (
 )
 
 // columns holds widths, each with the gap before it. A column of width 0 is left out.
-type columns struct{ name, ready, why, node, pods, age, policy int }
+type columns struct{ name, context, ready, why, node, pods, age, policy int }
 
 // cells is one row's text, before it is fitted to the columns.
 type cells struct {
-	gutter, ready, node, pods, age, policy canvas.Line
+	gutter, context, ready, node, pods, age, policy canvas.Line
 	// The name is cut in the middle, and the indent and the badge around it never are.
 	indent, name, badge canvas.Line
 	// Nor is the incident's number, which follows why. The phrases come last, if there is room.
@@ -50,6 +50,7 @@ func columnsFor(head cells, rows []cells, width int) columns {
 		if row := &rows[i]; !row.heading {
 			c.name = max(c.name, row.indent.Width()+row.name.Width()+row.badge.Width())
 			c.why = max(c.why, row.why.Width()+row.number.Width()+2)
+			grow(&c.context, row.context, head.context)
 			grow(&c.ready, row.ready, head.ready)
 			grow(&c.node, row.node, head.node)
 			grow(&c.pods, row.pods, head.pods)
@@ -63,7 +64,8 @@ func columnsFor(head cells, rows []cells, width int) columns {
 	if width < 60 {
 		c.age = 0
 	}
-	room := width - gutterWidth - 1 - c.ready - c.pods - c.age - c.policy
+	c.context = min(c.context, max(width/5, 8))
+	room := width - gutterWidth - 1 - c.context - c.ready - c.pods - c.age - c.policy
 	c.name = min(c.name, max(room-min(c.why, leastWhy), room/2))
 	room -= c.name
 	// A long cause, such as a line of a log, does not crowd the node out.
@@ -97,6 +99,7 @@ func (c columns) join(row *cells, width int) canvas.Line {
 	if width >= 100 {
 		gap = 2
 	}
+	place(row.context.CutMiddle(c.context-gap), c.context, gap)
 	place(row.ready, c.ready, gap)
 	place(row.cause(c.why-2), c.why, 2)
 	place(row.node.CutMiddle(c.node-gap), c.node, gap)
@@ -127,12 +130,12 @@ func (m *Model) DrawTable(env screen.Env, width, height int) []canvas.Line {
 	rows, _, _ := m.outline.Window(height - 1)
 	all := make([]cells, len(rows))
 	for i, row := range rows {
-		all[i] = m.cells(row, env.Now, policyRoom(width))
+		all[i] = m.cells(row, env.In(row.Entry.Target.Context).Now, policyRoom(width))
 	}
 	title := canvas.Muted.Text
 	head := cells{
 		name: title(strings.ToUpper(string(tree.Shape.Grouping)) + " / WORKLOAD"), ready: title("READY"), why: title("WHY"), phrases: m.beyond(rows),
-		node: title("NODE"), pods: title("PODS"), age: title("FOR"), policy: title("POLICY IN"),
+		context: title("CONTEXT"), node: title("NODE"), pods: title("PODS"), age: title("FOR"), policy: title("POLICY IN"),
 	}
 	c := columnsFor(head, all, width)
 	lines := append(make([]canvas.Line, 0, height), c.join(&head, width))

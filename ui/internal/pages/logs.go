@@ -122,7 +122,7 @@ func (l *logs) catchUp(layOut func()) {
 		viewer.Invalidate()
 	}
 	layOut()
-	viewer.Title = "Logs " + l.page.Subject.Target.String() + " · " + l.request.Container + canvas.TextIf(l.request.Previous, " · previous run")
+	viewer.Title = l.page.heading + " · " + l.request.Container + canvas.TextIf(l.request.Previous, " · previous run")
 	viewer.Status = l.status()
 }
 

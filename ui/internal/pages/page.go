@@ -35,6 +35,8 @@ type Page struct {
 	Subject *view.Entry
 
 	pager pager.Model
+	// heading is the kind and the subject.
+	heading string
 	// current is the subject in the newest view; nil once it is no longer stuck.
 	current *view.Entry
 	// scope is the page's, and loading that of its latest read.
@@ -47,11 +49,7 @@ type Page struct {
 }
 
 func newPage(kind string, subject *view.Entry) *Page {
-	p := &Page{Kind: kind, Subject: subject, pager: pager.Model{Title: kind}}
-	if subject != nil {
-		p.pager.Title += " " + subject.Target.String()
-	}
-	return p
+	return &Page{Kind: kind, Subject: subject, pager: pager.Model{Title: kind}}
 }
 
 // Static is a page that reads nothing.
@@ -64,6 +62,10 @@ func Static(kind string, sections []model.Section) *Page {
 // Init implements screen.Initializer.
 func (p *Page) Init(env screen.Env, scope screen.Scope) tea.Msg {
 	p.scope, p.loading = scope, scope.Child()
+	if p.Subject != nil {
+		p.heading = p.Kind + " " + env.View.Prefix(p.Subject.Target.Context) + p.Subject.Target.String()
+		p.pager.Title = p.heading
+	}
 	p.findSubject(env)
 	return p.read(env)
 }
@@ -113,6 +115,9 @@ func (p *Page) load(read func(context.Context) (pager.Content, error)) tea.Msg {
 
 // Draw implements screen.Screen.
 func (p *Page) Draw(env screen.Env, width, height int) []canvas.Line {
+	if p.Subject != nil {
+		env = env.In(p.Subject.Target.Context)
+	}
 	p.pager.Layout(env, width, height)
 	if p.beforeDraw != nil {
 		p.beforeDraw(func() { p.pager.Layout(env, width, height) })

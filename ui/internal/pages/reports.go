@@ -12,9 +12,9 @@ import (
 	"github.com/unstick-k8s/unstick/ui/internal/screen"
 )
 
-// Preview opens what the policy would do. With a stuck entry, it also says why each rule matches it or not.
-func Preview(env screen.Env, source Source, entry *view.Entry) tea.Msg {
-	if env.View.Primary().Policy == nil {
+// Preview opens what the policy would do in one cluster. With a stuck entry, it also says why each rule matches it or not.
+func Preview(env screen.Env, source Source, kubeContext string, entry *view.Entry) tea.Msg {
+	if !view.Opened(env.View.Part(kubeContext).Primary()) {
 		return screen.Flash(canvas.Caution, "There is nothing to preview yet.")
 	}
 	var pod model.Ref
@@ -23,7 +23,8 @@ func Preview(env screen.Env, source Source, entry *view.Entry) tea.Msg {
 	}
 	p := newPage("Policy preview", nil)
 	p.reload = func(env screen.Env) tea.Msg {
-		p.pager.Title = p.Kind + " as of " + env.Now.UTC().Format("15:04:05Z")
+		env = env.In(kubeContext)
+		p.pager.Title = env.View.Prefix(kubeContext) + p.Kind + " as of " + env.Now.UTC().Format("15:04:05Z")
 		return p.load(func(context.Context) (pager.Content, error) {
 			return pager.Sections(source.Preview(env.View.Primary(), pod)), nil
 		})

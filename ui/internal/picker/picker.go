@@ -3,11 +3,13 @@ package picker
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/ui/internal/canvas"
 	"github.com/unstick-k8s/unstick/ui/internal/keys"
 	"github.com/unstick-k8s/unstick/ui/internal/outline"
@@ -19,14 +21,16 @@ import (
 type Options struct {
 	Title string
 	Names []string
-	// Current is where the cursor starts.
-	Current string
+	// Current is what is in use. The cursor starts at the first.
+	Current []string
 	// FreeText also offers what was typed.
 	FreeText bool
 	// ListMore, if set, reads further names in the background.
 	ListMore func(context.Context) ([]string, error)
 	// Pick returns the message to send once the picker has closed.
 	Pick func(name string) tea.Msg
+	// PickSeveral, if set, lets the user mark names, and takes Pick's place for more than one.
+	PickSeveral func(names []string) tea.Msg
 }
 
 // Model is the picker.
@@ -37,11 +41,12 @@ type Model struct {
 	names, shown []string
 	query        outline.Query
 	note         string
+	marked       map[string]bool
 }
 
 // New returns a picker with nothing typed.
 func New(options Options) *Model {
-	m := &Model{options: options, field: widget.NewField("")}
+	m := &Model{options: options, field: widget.NewField(""), marked: map[string]bool{}}
 	m.setNames(options.Names)
 	return m
 }
@@ -64,9 +69,11 @@ func (m *Model) Init(_ screen.Env, scope screen.Scope) tea.Msg {
 
 // setNames keeps the cursor on its name.
 func (m *Model) setNames(names []string) {
-	chosen := m.options.Current
+	var chosen string
 	if len(m.shown) > 0 {
 		chosen = m.shown[m.list.Cursor]
+	} else if len(m.options.Current) > 0 {
+		chosen = m.options.Current[0]
 	}
 	m.names = names
 	m.filter()
@@ -104,8 +111,12 @@ func (m *Model) Draw(_ screen.Env, width, height int) []canvas.Line {
 	rows := min(max(len(m.names)+1, 3), height-3, 15)
 	list := m.list.Draw(width, rows, func(i int) canvas.Line {
 		name := m.shown[i]
-		remark := canvas.TextIf(name == m.options.Current, "  current") + canvas.TextIf(!slices.Contains(m.names, name), "  as typed")
-		return canvas.Join(canvas.Plain.Text(name).Highlight(m.query.Offsets).CutMiddle(width-14), canvas.Muted.Text(remark))
+		remark := canvas.TextIf(slices.Contains(m.options.Current, name), "  current") + canvas.TextIf(!slices.Contains(m.names, name), "  as typed")
+		var mark canvas.Line
+		if len(m.marked) > 0 {
+			mark = canvas.Accent.Text(canvas.TextIf(m.marked[name], "●")).Fit(2)
+		}
+		return canvas.Join(mark, canvas.Plain.Text(name).Highlight(m.query.Offsets).CutMiddle(width-14-mark.Width()), canvas.Muted.Text(remark))
 	})
 	if len(list) == 0 {
 		list = []canvas.Line{canvas.Muted.Text("  No match")}
@@ -121,16 +132,37 @@ func (m *Model) Bindings(screen.Env) []keys.Binding {
 	move := func(names string, rows int) keys.Binding {
 		return keys.Bind(names, "", "", keys.Do(func() { m.list.Move(rows) }))
 	}
-	return []keys.Binding{
-		keys.Bind("enter", "choose", "", m.choose),
+	bindings := []keys.Binding{keys.Bind("enter", "choose"+canvas.TextIf(len(m.marked) > 0, " the "+model.Thousands(len(m.marked))+" marked"), "", m.choose)}
+	if m.options.PickSeveral != nil && len(m.shown) > 0 {
+		bindings = append(bindings,
+			keys.Bind("space", "mark", "", keys.Do(func() { m.toggle(m.shown[m.list.Cursor]) })),
+			keys.Bind("ctrl+a", "mark all shown", "", keys.Do(func() { m.toggle(m.shown...) })),
+		)
+	}
+	return append(bindings,
 		move("down ctrl+n tab", 1), move("up ctrl+p shift+tab", -1), move("pgdown", 10), move("pgup", -10),
 		keys.Bind("esc", "cancel", "", screen.Close),
+	)
+}
+
+// toggle marks the names, or unmarks them if all are marked.
+func (m *Model) toggle(names ...string) {
+	mark := slices.ContainsFunc(names, func(name string) bool { return !m.marked[name] })
+	for _, name := range names {
+		if m.marked[name] = mark; !mark {
+			delete(m.marked, name)
+		}
 	}
 }
 
 func (m *Model) choose() tea.Msg {
-	if len(m.shown) == 0 {
-		return nil
+	switch marked := slices.Sorted(maps.Keys(m.marked)); {
+	case len(marked) > 1:
+		return screen.CloseThen(m.options.PickSeveral(marked))
+	case len(marked) == 1:
+		return screen.CloseThen(m.options.Pick(marked[0]))
+	case len(m.shown) > 0:
+		return screen.CloseThen(m.options.Pick(m.shown[m.list.Cursor]))
 	}
-	return screen.CloseThen(m.options.Pick(m.shown[m.list.Cursor]))
+	return nil
 }

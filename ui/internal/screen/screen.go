@@ -19,12 +19,23 @@ import (
 // Env is what every component may read.
 type Env struct {
 	View *view.View
-	// Now is the source's clock.
-	Now time.Time
+	// Now is the source's clock. With several clusters it is the local one, and Clock gives each cluster's own.
+	Now   time.Time
+	Clock func(context string) time.Time
 	// Width and Height are the terminal's.
 	Width, Height int
 	// Wall says that the dashboard is read-only and that nobody is typing, so it is only being watched.
 	Wall bool
+	// LoginWaits says that a credential plugin is waiting for the user to lend it the terminal.
+	LoginWaits bool
+}
+
+// In narrows the view and the clock to one cluster.
+func (e Env) In(context string) Env {
+	if e.Clock != nil {
+		e.View, e.Now = e.View.Part(context), e.Clock(context)
+	}
+	return e
 }
 
 // Roomy reports whether there are lines to spare for spacing.

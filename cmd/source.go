@@ -1,0 +1,99 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/unstick-k8s/unstick/internal/podlog"
+	"github.com/unstick-k8s/unstick/internal/redact"
+	"github.com/unstick-k8s/unstick/internal/report"
+	"github.com/unstick-k8s/unstick/internal/session"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
+	"github.com/unstick-k8s/unstick/model/preview"
+)
+
+const historyShown = 500
+
+// source adds the reports that the dashboard asks for to a session.
+type source struct{ *session.Session }
+
+func (s source) History(context.Context) ([]model.Section, error) {
+	history, err := s.Journal.Read("")
+	var sections []model.Section
+	for _, damage := range history.Damage {
+		sections = append(sections, model.Section{Lines: []model.Line{{Text: damage, Tone: model.Caution}}})
+	}
+	for _, entry := range history.Actions[:min(len(history.Actions), historyShown)] {
+		sections = append(sections, report.HistorySection(entry))
+	}
+	if len(history.Actions) > historyShown {
+		sections = append(sections, model.Section{Lines: []model.Line{{Text: "unstick history lists the older ones", Tone: model.Muted}}})
+	}
+	return sections, err
+}
+
+func (s source) Preview(current *board.Board, pod model.Ref) []model.Section {
+	ledger, err := s.Spent(context.Background())
+	sections := preview.Make(current, ledger, s.Now()).Sections()
+	if err != nil && current.Status.Enforced {
+		sections[0].Lines = append(sections[0].Lines, model.Line{Tone: model.Caution, Text: "What the enforcer has spent is left out: " + err.Error()})
+	}
+	if i := slices.IndexFunc(current.Items, func(item *board.Item) bool { return item.Pod.Ref == pod }); i >= 0 {
+		sections = slices.Insert(sections, min(1, len(sections)), preview.Pod(current.Policy, current.Items[i]))
+	}
+	return sections
+}
+
+func (s source) HandOver(current *board.Board) (string, error) {
+	return s.HandOverSeveral([]*board.Board{current}, func(string) time.Time { return s.Now() })
+}
+
+// HandOverSeveral writes one file. Any cluster's source will do, as they share the journal.
+func (s source) HandOverSeveral(boards []*board.Board, clock func(kubeContext string) time.Time) (string, error) {
+	clusters := make(report.Clusters, len(boards))
+	for i, each := range boards {
+		clusters[i] = report.Cluster{Board: each, Now: clock(each.Status.Source)}
+	}
+	var problem error
+	history := historyForReport(s.Session, boards[0], func(text string) { problem = errors.New(text) })
+	if problem != nil {
+		return "", problem
+	}
+	return s.writeNew("handover", ".md", func(out io.Writer) error { return clusters.HandOver(out, history) })
+}
+
+// SaveLog redacts the log, as a saved file tends to be passed on.
+func (s source) SaveLog(request podlog.Request, text string) (string, error) {
+	return s.writeNew("log-"+url.PathEscape(request.Pod.Name+"-"+request.Container), ".txt", func(out io.Writer) error {
+		var clean strings.Builder
+		for line := range strings.Lines(redact.Log(text)) {
+			clean.WriteString(model.Clean(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")) + "\n")
+		}
+		_, err := io.WriteString(out, clean.String())
+		return err
+	})
+}
+
+// writeNew writes to the working folder, for its owner alone, and never over an earlier file.
+func (s source) writeNew(about, extension string, write func(io.Writer) error) (string, error) {
+	base := "unstick-" + about + "-" + s.Now().Format("20060102-150405")
+	for name, number := base, 2; ; name, number = fmt.Sprintf("%s-%d", base, number), number+1 {
+		file, err := os.OpenFile(name+extension, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if errors.Is(err, fs.ErrExist) {
+			continue
+		} else if err != nil {
+			return "", err
+		}
+		return filepath.Base(file.Name()), errors.Join(write(file), file.Close())
+	}
+}

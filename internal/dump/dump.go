@@ -6,13 +6,10 @@ import (
 	"cmp"
 	"compress/flate"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
@@ -26,6 +23,7 @@ import (
 	"github.com/unstick-k8s/unstick/internal/dumpfile"
 	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/internal/feed"
+	"github.com/unstick-k8s/unstick/internal/squeeze"
 	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/internal/trim"
 	"github.com/unstick-k8s/unstick/model"
@@ -40,7 +38,7 @@ type Dump struct {
 	newest time.Time
 
 	mu     sync.Mutex
-	pods   map[model.Ref]dumpedPod // by namespace and name
+	pods   map[model.Ref]*dumpedPod // by namespace and name
 	events map[model.Ref]*board.Events
 	nodes  map[string]*model.Node
 	jobs   map[string]*model.Job
@@ -55,21 +53,14 @@ type Dump struct {
 	logs     map[logKey][]byte
 	logBytes int
 	packer   *flate.Writer
+
+	lastFamily *family
+	podPacker  squeeze.Packer
 }
 
 type objectsByName = map[model.Ref]evidence.Object
 
-type dumpedPod struct {
-	*model.Pod
-	// packed is the compressed manifest, kept unless the pod is one of very many healthy ones.
-	// Such a pod has its outline, in protobuf.
-	packed, outline []byte
-}
-
-const (
-	mostHealthyManifests = 5000
-	saveCommand          = "kubectl get pods,events,nodes,deploy,rs,sts,ds,jobs -A -o json"
-)
+const saveCommand = "kubectl get pods,events,nodes,deploy,rs,sts,ds,jobs -A -o json"
 
 func named(namespace, name string) model.Ref { return model.Ref{Namespace: namespace, Name: name} }
 
@@ -85,7 +76,7 @@ func Read(paths []string, stdin io.Reader) (*Dump, error) {
 // Collect makes a dump of the objects that read visits, and takes them over.
 func Collect(read func(visit func(runtime.Object)) (dumpfile.Info, error)) (*Dump, error) {
 	d := &Dump{
-		pods: map[model.Ref]dumpedPod{}, events: map[model.Ref]*board.Events{}, nodes: map[string]*model.Node{},
+		pods: map[model.Ref]*dumpedPod{}, events: map[model.Ref]*board.Events{}, nodes: map[string]*model.Node{},
 		jobs: map[string]*model.Job{}, claims: map[model.Ref]model.Claim{}, budgets: map[model.Ref]model.DisruptionBudget{},
 		objects: map[string]objectsByName{}, answered: map[evidence.Query]objectsByName{}, logs: map[logKey][]byte{},
 	}
@@ -109,7 +100,7 @@ func (d *Dump) add(object runtime.Object) {
 		for _, container := range pod.Containers {
 			d.see(container.State.Started, container.State.Finished, container.Last.Finished)
 		}
-		if old := d.pods[named(pod.Namespace, pod.Name)].Pod; old == nil || !newer(old, pod) {
+		if old := d.pods[named(pod.Namespace, pod.Name)]; old == nil || !newer(d.factsOf(old), pod) {
 			d.setPod(object, pod)
 		}
 	case *corev1.Event:
@@ -152,31 +143,6 @@ func (d *Dump) add(object runtime.Object) {
 
 func (d *Dump) see(times ...time.Time) { d.newest = model.Latest(d.newest, model.Latest(times...)) }
 
-// newer picks between two pods of one name, as when files of different ages are given together.
-func newer(a, b *model.Pod) bool {
-	version := func(pod *model.Pod) uint64 {
-		number, _ := strconv.ParseUint(pod.ResourceVersion, 10, 64) // zero leaves it to the files' order
-		return number
-	}
-	return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(version(a), version(b))) > 0
-}
-
-func healthy(pod *model.Pod) bool {
-	return pod.Phase == "Succeeded" || (pod.Condition("Ready").True() && !pod.Deleting())
-}
-
-func (d *Dump) setPod(object *corev1.Pod, pod *model.Pod) {
-	dumped := dumpedPod{Pod: pod}
-	if !healthy(pod) || len(d.pods) < mostHealthyManifests {
-		if text, err := trim.Manifest(object); err == nil {
-			dumped.packed = d.pack(text)
-		}
-	} else {
-		dumped.outline, _ = trim.Outline(object).Marshal() // Kubernetes' own types always encode
-	}
-	d.pods[named(pod.Namespace, pod.Name)] = dumped
-}
-
 func (d *Dump) pack(text []byte) []byte {
 	var packed bytes.Buffer
 	d.packer.Reset(&packed)
@@ -204,12 +170,12 @@ func (d *Dump) nodeCoverage() model.Coverage {
 }
 
 // find matches by name alone when the reference has no UID. The lock is held.
-func (d *Dump) find(ref model.Ref) (dumpedPod, error) {
+func (d *Dump) find(ref model.Ref) (*dumpedPod, error) {
 	pod, found := d.pods[named(ref.Namespace, ref.Name)]
 	if !found {
 		return pod, cluster.ErrGone
 	}
-	if ref.UID != "" && ref.UID != pod.UID {
+	if ref.UID != "" && ref.UID != pod.uid {
 		return pod, cluster.ErrReplaced
 	}
 	return pod, nil
@@ -227,7 +193,8 @@ func (d *Dump) Facts(_ context.Context, ref model.Ref) (model.Facts, error) {
 	if err != nil {
 		return model.Facts{}, err
 	}
-	return model.Facts{Pod: pod.Pod, Events: d.eventsOf(pod.Ref), Node: d.nodes[pod.Node], Nodes: d.nodeCoverage()}, nil
+	facts := d.factsOf(pod)
+	return model.Facts{Pod: facts, Events: d.eventsOf(facts.Ref), Node: d.nodes[pod.node], Nodes: d.nodeCoverage()}, nil
 }
 
 // Related returns what the dump has of the pod's owner, budgets and claims.
@@ -253,8 +220,8 @@ func (d *Dump) Related(_ context.Context, pod *model.Pod) model.Related {
 
 func (d *Dump) controlledBy(pod *model.Pod) (pods []*model.Pod) {
 	for _, other := range d.pods {
-		if other.Owner.UID == pod.Owner.UID {
-			pods = append(pods, other.Pod)
+		if other.owner.UID == pod.Owner.UID {
+			pods = append(pods, d.factsOf(other))
 		}
 	}
 	return pods
@@ -271,8 +238,10 @@ func (d *Dump) ExplainClaims(_ context.Context, finding *model.Finding, claims [
 	for i := range claims {
 		claims[i].Events = d.eventsOf(claims[i].Ref)
 	}
-	for _, other := range d.pods {
-		trim.NoteClaimUser(claims, finding.Pod, other.Pod)
+	for ref, other := range d.pods {
+		if ref.Namespace == finding.Pod.Namespace && slices.ContainsFunc(claims, func(claim model.Claim) bool { return slices.Contains(other.claims, claim.Name) }) {
+			trim.NoteClaimUser(claims, finding.Pod, d.factsOf(other))
+		}
 	}
 	for i := range claims {
 		slices.SortFunc(claims[i].UsedBy, func(a, b *model.Pod) int { return cmp.Compare(a.Name, b.Name) })
@@ -289,26 +258,6 @@ func (d *Dump) Manifest(_ context.Context, ref model.Ref) ([]byte, error) {
 		return nil, err
 	}
 	return pod.manifest()
-}
-
-func (p dumpedPod) manifest() ([]byte, error) {
-	if p.packed == nil {
-		return nil, errors.New("the manifests of Ready pods are not kept from a dump this large")
-	}
-	return unpack(p.packed)
-}
-
-// object is the pod whole, or else its outline.
-func (p dumpedPod) object() (*corev1.Pod, error) {
-	object := &corev1.Pod{}
-	if p.outline != nil {
-		return object, object.Unmarshal(p.outline)
-	}
-	text, err := p.manifest()
-	if err != nil {
-		return nil, err
-	}
-	return object, json.Unmarshal(text, object)
 }
 
 // Namespaces lists those that have pods or workloads.
@@ -336,9 +285,9 @@ func (d *Dump) Find(_ context.Context, name string, namespaces []string) ([]mode
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	var found []model.Ref
-	for _, pod := range d.pods {
-		if pod.Name == name && (feed.Scope{Namespaces: namespaces}).Has(pod.Namespace) {
-			found = append(found, pod.Ref)
+	for ref, pod := range d.pods {
+		if ref.Name == name && (feed.Scope{Namespaces: namespaces}).Has(ref.Namespace) {
+			found = append(found, d.factsOf(pod).Ref)
 		}
 	}
 	return found, nil

@@ -14,7 +14,7 @@ func (d *Dump) Pods() []*model.Pod {
 	defer d.mu.Unlock()
 	pods := make([]*model.Pod, 0, len(d.pods))
 	for _, pod := range d.pods {
-		pods = append(pods, pod.Pod)
+		pods = append(pods, d.factsOf(pod))
 	}
 	return pods
 }
@@ -23,7 +23,7 @@ func (d *Dump) Pods() []*model.Pod {
 func (d *Dump) SetPod(object *corev1.Pod, trimmed *model.Pod) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.setPod(object, trimmed)
+	d.setPod(object.DeepCopy(), trimmed)
 }
 
 // RemovePod forgets the pod of that name.

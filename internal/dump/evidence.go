@@ -155,10 +155,10 @@ func fieldsOf(object evidence.Object) fields.Set {
 func (d *Dump) podEvidence(q evidence.Query, wanted func(model.Ref, map[string]string, fields.Set) bool) (answer evidence.Answer, err error) {
 	for _, ref := range candidates(d.pods, q) {
 		pod, found := d.pods[ref]
-		if !found || !wanted(ref, pod.Labels, fields.Set{"spec.nodeName": pod.Node}) {
+		if !found || !wanted(ref, pod.labels, fields.Set{"spec.nodeName": pod.node}) {
 			continue
 		}
-		object, err := pod.object()
+		object, err := d.object(pod)
 		if err != nil {
 			return evidence.Answer{}, err
 		}

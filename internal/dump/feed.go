@@ -46,15 +46,16 @@ func (d *Dump) Feed(scope feed.Scope, store *board.Store, state board.State) (*f
 	d.supplyWorkloads(store, scope)
 	// unselected has an entry for each namespace that has pods.
 	unselected := map[string][]*model.Pod{}
-	for _, pod := range d.pods {
-		if !scope.Has(pod.Namespace) {
+	for ref, dumped := range d.pods {
+		if !scope.Has(ref.Namespace) {
 			continue
 		}
+		pod := d.skim(ref, dumped)
 		others := unselected[pod.Namespace]
 		if selector.Matches(labels.Set(pod.Labels)) {
-			d.supply(store, pod.Pod)
+			d.supply(store, pod)
 		} else {
-			others = append(others, pod.Pod)
+			others = append(others, pod)
 		}
 		unselected[pod.Namespace] = others
 	}

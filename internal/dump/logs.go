@@ -23,12 +23,21 @@ const (
 func (d *Dump) addLog(log *dumpfile.Log) {
 	key := logKey{named(log.Namespace, log.Pod), log.Container, log.Previous}
 	limit := mostLogBytes
-	if pod := d.pods[key.pod].Pod; pod == nil || healthy(pod) && pod.Container(log.Container).Restarts == 0 {
+	if pod := d.pods[key.pod]; pod != nil && pod.quiet {
 		limit = mostHealthyLogBytes
 	}
 	if d.logBytes < limit {
 		d.logs[key] = d.pack([]byte(log.Text))
 		d.logBytes += len(d.logs[key])
+	}
+}
+
+// limitLogs applies the lower limit to a healthy pod's logs that came before it, as they may in an archive.
+func (d *Dump) limitLogs(pod *model.Pod) {
+	for i := 0; i < len(pod.Containers) && d.logBytes > mostHealthyLogBytes; i++ {
+		key := logKey{pod: named(pod.Namespace, pod.Name), container: pod.Containers[i].Name}
+		d.logBytes -= len(d.logs[key])
+		delete(d.logs, key)
 	}
 }
 
@@ -52,7 +61,7 @@ func (d *Dump) Logs(_ context.Context, ref model.Ref, container string, previous
 	}
 	key := logKey{named(ref.Namespace, ref.Name), container, previous}
 	text, found := d.log(key, lines)
-	if status := pod.Container(container); !found && status.State.Stage == model.Waiting && status.Last.Stage == model.Terminated {
+	if status := d.factsOf(pod).Container(container); !found && status.State.Stage == model.Waiting && status.Last.Stage == model.Terminated {
 		key.previous = !previous // between runs, a kubelet gives the last run's log for both
 		text, found = d.log(key, lines)
 	}

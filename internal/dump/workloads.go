@@ -10,6 +10,7 @@ import (
 	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/internal/feed"
 	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 )
 
@@ -43,7 +44,7 @@ func (d *Dump) supplyWorkloads(store *board.Store, scope feed.Scope) {
 func (d *Dump) workloadsNotice() string {
 	expected := map[string]bool{}
 	for _, pod := range d.pods {
-		expected[pod.Workload().Kind] = true
+		expected[(&model.Pod{Owner: pod.owner, Labels: pod.labels}).Workload().Kind] = true
 	}
 	for _, event := range d.objects["Event"] {
 		if event := event.(*corev1.Event); event.Reason == "FailedCreate" {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/go-json-experiment/json/jsontext"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/unstick-k8s/unstick/model"
@@ -23,15 +24,29 @@ type envelope struct {
 	// Type and Object are those of a watch event.
 	Type   string          `json:"type"`
 	Object json.RawMessage `json:"object"`
+	Spec   shortcut        `json:"spec"`
 
 	raw []byte
 	at  position
 }
 
+// A shortcut ends the decoding of an envelope that has its identity, as the bulk of an object follows.
+type shortcut struct{ of *envelope }
+
+var errShortcut = errors.New("the identity is known")
+
+func (s *shortcut) UnmarshalJSONFrom(tokens *jsontext.Decoder) error {
+	if s.of.isComplete() && s.of.Metadata != nil {
+		return errShortcut
+	}
+	return tokens.SkipValue()
+}
+
 // openEnvelope takes valid JSON.
 func openEnvelope(raw []byte, at position) envelope {
 	object := envelope{raw: raw, at: at}
-	if unmarshal(raw, &object) != nil {
+	object.Spec.of = &object
+	if err := unmarshal(raw, &object); err != nil && !errors.Is(err, errShortcut) {
 		// This slower call goes on past a field of another type. In a foreign kind that is no concern, and in a known one decode reports it.
 		_ = json.Unmarshal(raw, &object)
 	}

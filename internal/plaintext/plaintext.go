@@ -15,7 +15,7 @@ import (
 
 // Gunzip returns the content of source, which may be compressed.
 func Gunzip(source io.Reader) (content *bufio.Reader, compressed bool, err error) {
-	content = bufio.NewReader(source)
+	content = bufio.NewReaderSize(source, 64<<10)
 	if magic, _ := content.Peek(2); string(magic) != "\x1f\x8b" {
 		return content, false, nil
 	}

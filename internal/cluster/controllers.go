@@ -39,9 +39,10 @@ func (w *watcher) controllerStreams(namespace string) []*stream {
 func controllerStream[T any, P decodable[T]](w *watcher, kind, namespace string, template protowire.Number) *stream {
 	resource, _ := target.ResourceFor(kind)
 	s := &stream{query: query{group: resource.Group, resource: resource.Plural, namespace: namespace}, life: longWatchLife, controllers: kind}
+	bulk := wire.ControllerBulk(template)
 	s.changed = func(deleted bool, encoded wire.Object) (string, error) {
 		object := P(new(T))
-		err := encoded.Without(template).Into(object)
+		err := encoded.Without(bulk).Into(object)
 		if err == nil && !trim.Controller(object).Settled() {
 			object = P(new(T))
 			err = encoded.Into(object)

@@ -91,11 +91,11 @@ func (c *Client) ownNamespaceOnly(ctx context.Context, scope feed.Scope) bool {
 }
 
 // apply makes a stream's changed function out of one that takes the decoded object.
-func apply[T any, P decodable[T]](w *watcher, change func(store *board.Store, object P, deleted bool)) func(bool, wire.Object) (string, error) {
+func apply[T any, P decodable[T]](w *watcher, unread wire.Omit, change func(store *board.Store, object P, deleted bool)) func(bool, wire.Object) (string, error) {
 	object := P(new(T)) // one serves the whole stream, as change keeps only what it trims
 	return func(deleted bool, encoded wire.Object) (string, error) {
 		*object = *new(T)
-		if err := encoded.Into(object); err != nil {
+		if err := encoded.Without(unread).Into(object); err != nil {
 			return "", err
 		}
 		w.received.Add(1)
@@ -111,7 +111,7 @@ func (s *stream) listDecoded(object wire.Object) error {
 
 func (w *watcher) podStream(namespace string) *stream {
 	s := &stream{query: podQuery(namespace, w.scope.Selector), life: shortWatchLife}
-	s.changed = apply(w, func(store *board.Store, pod *corev1.Pod, deleted bool) {
+	s.changed = apply(w, wire.PodBulk, func(store *board.Store, pod *corev1.Pod, deleted bool) {
 		if deleted {
 			store.DeletePod(string(pod.UID))
 		} else {
@@ -142,7 +142,7 @@ func (w *watcher) podStream(namespace string) *stream {
 func (w *watcher) eventStream(namespace string) *stream {
 	// A field selector has no "or", and a second list would make the server read every event again.
 	s := &stream{query: query{resource: "events", namespace: namespace}, life: shortWatchLife, noBookmarks: true}
-	s.changed = apply(w, feed.SetEvent)
+	s.changed = apply(w, nil, feed.SetEvent)
 	s.listed = s.listDecoded
 	s.sweep = func(store *board.Store, listing uint32) {
 		store.SweepEvents(namespace, listing)
@@ -153,7 +153,7 @@ func (w *watcher) eventStream(namespace string) *stream {
 
 func (w *watcher) nodeStream() *stream {
 	s := &stream{query: query{resource: "nodes"}, life: longWatchLife}
-	s.changed = apply(w, func(store *board.Store, object *corev1.Node, deleted bool) {
+	s.changed = apply(w, nil, func(store *board.Store, object *corev1.Node, deleted bool) {
 		node := trim.Node(object)
 		if deleted {
 			store.DeleteNode(node.Name)

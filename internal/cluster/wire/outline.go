@@ -1,41 +1,65 @@
 package wire
 
-import "google.golang.org/protobuf/encoding/protowire"
+import (
+	"slices"
 
-// The field numbers that every object has.
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+// Omit names the fields to leave out of a message, by number. A field that has an Omit of its own stays, less those fields.
+type Omit map[protowire.Number]Omit
+
+// Field numbers from the API's generated.proto files.
 const (
 	objectMetadata, objectSpec         = 1, 2
 	metaAnnotations, metaManagedFields = 12, 17
+
+	specContainers, specInitContainers, specAffinity, specTolerations = 2, 20, 18, 22
+
+	containerCommand, containerArgs, containerPorts, containerEnv, containerMounts, containerEnvFrom = 3, 4, 6, 7, 9, 19
+	statusImageID, statusContainerID, statusAllocated, statusResources, statusMounts                 = 7, 8, 10, 11, 12
 )
 
-// Without returns the object less its annotations, its managed fields, and that field of its spec.
-// For a controller, these and its pod template are nearly all of the cost of decoding. JSON stays whole.
-func (o Object) Without(specField protowire.Number) Object {
-	if o.isJSON {
-		return o
+var (
+	containerBulk = Omit{containerCommand: nil, containerArgs: nil, containerPorts: nil, containerEnv: nil, containerMounts: nil, containerEnvFrom: nil}
+	statusBulk    = Omit{statusImageID: nil, statusContainerID: nil, statusAllocated: nil, statusResources: nil, statusMounts: nil}
+
+	// PodBulk is the large parts of a pod that the board does not keep.
+	PodBulk = Omit{
+		podMetadata: {metaManagedFields: nil},
+		podSpec:     {specContainers: containerBulk, specInitContainers: containerBulk, specAffinity: nil, specTolerations: nil},
+		podStatus:   {statusContainers: statusBulk, statusInitContainers: statusBulk},
 	}
-	var kept []byte
-	for number, value := range fields(o.raw) {
-		switch number {
-		case objectMetadata:
-			value = omit(value, metaAnnotations, metaManagedFields)
-		case objectSpec:
-			value = omit(value, specField, specField)
-		}
-		kept = protowire.AppendBytes(protowire.AppendTag(kept, number, protowire.BytesType), value)
-	}
-	return Object{raw: kept}
+)
+
+// ControllerBulk is nearly all of the cost of decoding a controller whose spec has its pod template in that field.
+func ControllerBulk(template protowire.Number) Omit {
+	return Omit{objectMetadata: {metaAnnotations: nil, metaManagedFields: nil}, objectSpec: {template: nil}}
 }
 
-// omit copies the message without two of its fields. What is malformed is left for the decoder to report.
-func omit(message []byte, one, other protowire.Number) (kept []byte) {
+// Without returns the object less those fields, which is cheaper to decode. JSON stays whole.
+func (o Object) Without(omit Omit) Object {
+	if o.isJSON || omit == nil {
+		return o
+	}
+	return Object{raw: omit.appendRest(make([]byte, 0, len(o.raw)/2), o.raw)}
+}
+
+// appendRest leaves what is malformed for the decoder to report.
+func (omit Omit) appendRest(kept, message []byte) []byte {
 	for len(message) > 0 {
-		number, _, length := protowire.ConsumeField(message)
+		number, kind, length := protowire.ConsumeField(message)
 		if length < 0 {
 			return append(kept, message...)
 		}
-		if number != one && number != other {
+		switch inner, named := omit[number]; {
+		case !named || kind != protowire.BytesType:
 			kept = append(kept, message[:length]...)
+		case inner != nil:
+			kept = protowire.AppendTag(kept, number, kind)
+			start := len(kept)
+			kept = inner.appendRest(kept, field(message, number))
+			kept = slices.Insert(kept, start, protowire.AppendVarint(make([]byte, 0, 10), uint64(len(kept)-start))...)
 		}
 		message = message[length:]
 	}

@@ -35,7 +35,7 @@ func isSidecar(init *corev1.Container) bool {
 
 func container(spec *corev1.Container, statuses []corev1.ContainerStatus, policy corev1.RestartPolicy) model.Container {
 	trimmed := model.Container{
-		Name: spec.Name, Image: word(spec.Image), RestartPolicy: string(policy), MemoryLimit: memoryLimit(&spec.Resources),
+		Name: shared(spec.Name), Image: word(spec.Image), RestartPolicy: shared(string(policy)), MemoryLimit: memoryLimit(&spec.Resources),
 		PostStart:      spec.Lifecycle != nil && spec.Lifecycle.PostStart != nil,
 		ReadinessProbe: spec.ReadinessProbe != nil, StartupProbe: spec.StartupProbe != nil,
 	}
@@ -78,7 +78,7 @@ func matchesExit(codes *corev1.ContainerRestartRuleOnExitCodes, exitCode int) bo
 
 func memoryLimit(requirements *corev1.ResourceRequirements) string {
 	if limit, set := requirements.Limits[corev1.ResourceMemory]; set {
-		return limit.String()
+		return shared(limit.String())
 	}
 	return ""
 }
@@ -86,13 +86,13 @@ func memoryLimit(requirements *corev1.ResourceRequirements) string {
 func state(state corev1.ContainerState) model.State {
 	switch {
 	case state.Waiting != nil:
-		return model.State{Stage: model.Waiting, Reason: word(state.Waiting.Reason), Message: message(state.Waiting.Message)}
+		return model.State{Stage: model.Waiting, Reason: shared(word(state.Waiting.Reason)), Message: message(state.Waiting.Message)}
 	case state.Running != nil:
 		return model.State{Stage: model.Running, Started: moment(state.Running.StartedAt.Time)}
 	case state.Terminated != nil:
 		exit := state.Terminated
 		return model.State{
-			Stage: model.Terminated, Reason: word(exit.Reason), Message: message(exit.Message), ExitCode: int(exit.ExitCode),
+			Stage: model.Terminated, Reason: shared(word(exit.Reason)), Message: message(exit.Message), ExitCode: int(exit.ExitCode),
 			Started: moment(exit.StartedAt.Time), Finished: moment(exit.FinishedAt.Time),
 		}
 	}

@@ -58,7 +58,7 @@ func (s *Session) publish() {
 		s.downNotices = narrate.DownWithoutRows(feedBoard)
 	}
 	if status.Notices = append(status.Notices, s.downNotices...); status.State == board.Live {
-		loaded.Store(true)
+		collectSooner()
 	}
 	if s.latest != nil && feedBoard == s.feedBoard && s.latest.Triage == s.report && s.enforcer.Settings == s.shownSettings && sameStatus(s.latest.Status, status) &&
 		slices.Equal(s.latest.Standing, s.standing) {

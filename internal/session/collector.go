@@ -6,31 +6,22 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
-	"sync/atomic"
 )
 
 // The garbage collector trades CPU for memory. By default it lets the heap double between collections. That suits
-// the first load, which the user waits for. Afterwards, and as the heap nears heapBudget, memory matters more.
+// the first load, which the user waits for. Afterwards, and as the process nears memoryBudget, memory matters more.
 const (
-	heapBudget                                   = 230 << 20
-	loadingGrowth, settledGrowth, smallestGrowth = 100, 30, 12
+	settledGCPercent = 30
+	memoryBudget     = 255 << 20
 )
 
-// loaded is set once any session of the process has a whole board.
-var loaded atomic.Bool
+// memoryLimit rises with a large live heap, as a fixed one would leave the collector running all the time.
+// It includes the runtime's own memory, and the gaps between live objects.
+func memoryLimit(liveBytes int64) int64 { return max(memoryBudget, liveBytes*3/2) }
 
-// heapGrowth is the GOGC for a live heap of that size. Unlike a memory limit, it never leaves the collector running all the time.
-func heapGrowth(liveBytes int64, settled bool) int {
-	most := int64(loadingGrowth)
-	if settled {
-		most = settledGrowth
-	}
-	return int(min(max(100*(heapBudget-liveBytes)/max(liveBytes, 1), smallestGrowth), most))
-}
-
-// paceCollector sets GOGC after each collection, unless the user has.
-var paceCollector = sync.OnceFunc(func() {
-	if os.Getenv("GOGC") == "" {
+// limitMemory sets the collector's soft limit after each collection, unless the user has set one.
+var limitMemory = sync.OnceFunc(func() {
+	if os.Getenv("GOMEMLIMIT") == "" {
 		afterCollection(struct{}{})
 	}
 })
@@ -38,6 +29,12 @@ var paceCollector = sync.OnceFunc(func() {
 func afterCollection(struct{}) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(heapGrowth(int64(live[0].Value.Uint64()), loaded.Load()))
+	debug.SetMemoryLimit(memoryLimit(int64(live[0].Value.Uint64())))
 	runtime.AddCleanup(new(*byte), afterCollection, struct{}{}) // the next collection frees it
 }
+
+var collectSooner = sync.OnceFunc(func() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(settledGCPercent)
+	}
+})

@@ -2,14 +2,10 @@ package session
 
 import "testing"
 
-func TestTheHeapGrowsLessAsItGetsLarge(t *testing.T) {
-	for _, c := range []struct {
-		liveMiB int64
-		settled bool
-		want    int
-	}{{0, false, 100}, {50, false, 100}, {50, true, 30}, {184, false, 25}, {184, true, 25}, {4000, false, 12}} {
-		if got := heapGrowth(c.liveMiB<<20, c.settled); got != c.want {
-			t.Errorf("%+v: got %d", c, got)
+func TestTheMemoryLimitStaysWellAboveTheLiveHeap(t *testing.T) {
+	for liveMiB, wantMiB := range map[int64]int64{0: 255, 170: 255, 200: 300, 4000: 6000} {
+		if got := memoryLimit(liveMiB<<20) >> 20; got != wantMiB {
+			t.Errorf("%d MiB live: got %d MiB", liveMiB, got)
 		}
 	}
 }

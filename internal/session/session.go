@@ -155,7 +155,7 @@ func (s *Session) Watch(namespaces ...string) {
 }
 
 func (s *Session) startBoards() {
-	paceCollector()
+	limitMemory()
 	s.publish()
 	go s.publishLoop(s.lifetime)
 	go s.followPolicy(s.lifetime)

@@ -1,4 +1,4 @@
-.PHONY: build test e2e bench docs
+.PHONY: build test e2e e2e-versions bench docs
 
 build:
 	go build -o unstick .
@@ -10,6 +10,13 @@ test:
 e2e:
 	$(if $(UNSTICK_E2E_KUBECONFIG),,hack/install-tools e2e)
 	go test -tags e2e -count=1 -parallel 20 -timeout 22m ./e2e $(E2E)
+
+# The same tests on older releases of Kubernetes. They take too long for CI.
+VERSIONS ?= 1.29.4 1.32.3
+e2e-versions:
+	for version in $(VERSIONS); do \
+	  LAB_KUBERNETES=$$version LAB_TOOLS=$(HOME)/.cache/k8s-lab-$$version $(MAKE) e2e || exit; \
+	done
 
 PODS ?= 15000 150000
 STUCK ?= 3000 30000

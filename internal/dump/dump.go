@@ -85,6 +85,7 @@ func Collect(read func(visit func(runtime.Object)) (dumpfile.Info, error)) (*Dum
 	if d.info, err = read(d.add); err != nil {
 		return nil, err
 	}
+	d.separateSharedUIDs()
 	return d, nil
 }
 

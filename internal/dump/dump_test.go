@@ -57,7 +57,7 @@ func TestADumpGivenTwiceAnswersAsItsNewestObjectsDo(t *testing.T) {
 }
 
 func TestPodsAreFoundByNameAndThenCheckedByUID(t *testing.T) {
-	d := read(t, stuckPod("shop", "web", "1"), stuckPod("batch", "web", "1"))
+	d := read(t, stuckPod("shop", "web", "1"), strings.Replace(stuckPod("batch", "web", "1"), "uid-web", "uid-far", 1))
 	for ref, want := range map[model.Ref]error{
 		webPod: nil, {Namespace: "shop", Name: "web"}: nil,
 		{Namespace: "shop", Name: "web", UID: "earlier"}: cluster.ErrReplaced, {Namespace: "shop", Name: "none"}: cluster.ErrGone,

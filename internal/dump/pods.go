@@ -7,11 +7,13 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/unstick-k8s/unstick/internal/trim"
 	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
 )
 
 // Past this many pods, a healthy one is kept only abridged and packed.
@@ -104,7 +106,9 @@ func (d *Dump) factsOf(pod *dumpedPod) *model.Pod {
 	if pod.facts != nil {
 		return pod.facts
 	}
-	return trim.Pod(d.abridged(pod))
+	facts := trim.Pod(d.abridged(pod))
+	facts.UID = pod.uid
+	return facts
 }
 
 // skim returns no more of a packed pod than a live client reads of a healthy one. The lock is held.
@@ -135,4 +139,27 @@ func (d *Dump) object(pod *dumpedPod) (*corev1.Pod, error) {
 		return nil, err
 	}
 	return object, json.Unmarshal(text, object)
+}
+
+// separateSharedUIDs lets pods go by their names where an anonymiser gave them all one UID. The board would take them for one pod.
+func (d *Dump) separateSharedUIDs() {
+	holders := make(map[string]int, len(d.pods))
+	for _, pod := range d.pods {
+		holders[pod.uid]++
+	}
+	for ref, pod := range d.pods {
+		if holders[pod.uid] == 1 {
+			continue
+		}
+		events, own := d.eventsOf(model.Ref{Namespace: ref.Namespace, UID: pod.uid}), &board.Events{}
+		if pod.uid = ref.Namespace + "/" + ref.Name; pod.facts != nil {
+			pod.facts.UID = pod.uid
+		}
+		for _, event := range events {
+			if event.About = pod.uid; strings.HasPrefix(event.Name, ref.Name+".") { // as recorders name them
+				own.Add(event)
+			}
+		}
+		d.events[model.Ref{Namespace: ref.Namespace, UID: pod.uid}] = own
+	}
 }

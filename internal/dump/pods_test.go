@@ -2,6 +2,7 @@ package dump
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -73,5 +74,23 @@ func TestPackedPodsAreJudgedAsOthersAre(t *testing.T) {
 	want := stuckAfter(0)
 	if diff := cmp.Diff(want, stuckAfter(mostHealthyManifests)); diff != "" || want["stranded"] == "" {
 		t.Errorf("stranded is %q: %s", want["stranded"], diff)
+	}
+}
+
+func TestPodsThatShareAUIDStayApart(t *testing.T) {
+	anonymised := strings.NewReplacer("uid-web", "hidden", "uid-other", "hidden").Replace
+	d := read(t, anonymised(stuckPod("shop", "web", "1")), anonymised(stuckPod("shop", "other", "1")),
+		`{"kind": "Event", "metadata": {"namespace": "shop", "name": "web.1"}, "involvedObject": {"uid": "hidden"}, "reason": "Failed"}`)
+	current, _ := boardOf(t, d)
+	events := map[string]int{}
+	for _, item := range current.Items {
+		facts, err := d.Facts(t.Context(), item.Pod.Ref)
+		if err != nil {
+			t.Fatal(err)
+		}
+		events[item.Pod.Name] = len(facts.Events)
+	}
+	if diff := cmp.Diff(map[string]int{"web": 1, "other": 0}, events); diff != "" {
+		t.Error(diff)
 	}
 }

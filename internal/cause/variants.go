@@ -16,6 +16,7 @@ const (
 	EnvFile                = "EnvFile"
 	ImageVolume            = "ImageVolume"
 	ImageVolumeUnsupported = "ImageVolumeUnsupported"
+	Killed                 = "Killed"
 	PodGroup               = "PodGroup"
 	ProviderFailed         = "ProviderFailed"
 	RestartAll             = "RestartAll"
@@ -59,6 +60,11 @@ var variants = map[string]Entry{
 		Headline: "image volume not supported", Why: "the runtime of {node} seems not to support image volumes: {message}",
 		Heals: never,
 		Next:  "upgrade the runtime of {node}, or select nodes that support them", Run: DescribeNode,
+	},
+	Killed: {
+		Headline: "keeps being killed", Why: "{container} keeps being killed: {exit}; without events, a probe's kill cannot be told from another",
+		Heals: "only if what kills it passes",
+		Next:  "check its liveness and startup probes, and {usual}",
 	},
 	PodGroup: {
 		Headline: "waits for its pod group", Why: "it is scheduled only with its whole group: {message}",

@@ -63,7 +63,7 @@ func (e *exam) looping(container model.Container) bool {
 		return willRestart(container) && (exit.NeverStarted() || (container.Restarts > 0 && e.endedEarly(exit))) &&
 			e.before(exit.Finished.Add(calmPeriod))
 	case model.Running:
-		return container.Restarts > 1 && e.endedEarly(exit) && e.before(e.calmAt(container))
+		return container.Restarts > 1 && e.endedEarly(exit) && !e.stumbledOnce(container) && e.before(e.calmAt(container))
 	}
 	return false
 }

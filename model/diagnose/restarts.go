@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"slices"
 	"time"
 
 	"github.com/unstick-k8s/unstick/internal/cause"
@@ -50,4 +51,25 @@ func (e *exam) endedWithNode(exit model.State) bool {
 	}
 	// A quick restart leaves the node Ready, but always needs a new sandbox.
 	return exit.Reason == "Unknown" && len(e.find(exit.Finished, reasonIs("SandboxChanged"))) > 0
+}
+
+// stumbledOnce recognises a container that failed once, as many do while their node comes up, and is now Ready.
+// Its count of restarts includes every restart of the node, so a loop needs another witness:
+// a back-off that has grown, restarts too many for the pod's age, an event, or an earlier look.
+func (e *exam) stumbledOnce(container model.Container) bool {
+	exit := container.Last
+	meanRun := exit.Finished.Sub(e.onNodeSince()) / time.Duration(container.Restarts)
+	// After a probe's kill there may be no back-off at all.
+	if !container.Ready || signalled(exit) || container.State.Started.Sub(exit.Finished) >= backOff(3) || meanRun < calmPeriod {
+		return false
+	}
+	return e.memory.Previous == nil && len(e.find(exit.Started.Add(-calmPeriod), func(event model.Event) bool {
+		return concerns(event, container) && isRestartFailure(event, exit)
+	})) == 0
+}
+
+// killedUnseen reports whether a signal ended the container, and there are no events to say who sent it.
+func (e *exam) killedUnseen(container model.Container) bool {
+	exit := container.LastExit()
+	return exit.ExitCode != 0 && signalled(exit) && !slices.ContainsFunc(e.Events, func(event model.Event) bool { return concerns(event, container) })
 }

@@ -26,6 +26,8 @@ func (e *exam) narrow(finding *model.Finding) {
 		finding.Variant = cause.RuntimeFault
 	case finding.Reason == model.Config && finding.Cause == cause.MissingKey && saysAny(message, envFileKey):
 		finding.Variant = cause.EnvFile
+	case finding.Reason == model.CrashLoop && finding.Cause == cause.Exit && e.killedUnseen(e.Pod.Container(finding.Container)):
+		finding.Variant = cause.Killed
 	}
 }
 

@@ -17,6 +17,8 @@ func TestVariantsNeedTheirEvidence(t *testing.T) {
 		noSource  = `containers: [{state: {stage: waiting, reason: CreateContainerError, message: 'failed to mkdir "": no such file'}}]`
 		restarted = `phase: Running, containers: [{restarts: 9, ready: true, state: {stage: running, started: 5s}, last: {stage: terminated, reason: RestartingAllContainers}}],
 			conditions: [{type: Ready, status: "True", since: 5s}]`
+		killed = `phase: Running, containers: [{restarts: 3, state: {stage: waiting, reason: CrashLoopBackOff},
+			last: {stage: terminated, reason: Error, exitCode: 137, started: 40s, finished: 30s}}]`
 	)
 	limit := func(amount string) func(*model.Pod) {
 		return func(pod *model.Pod) { pod.Containers[0].MemoryLimit = amount }
@@ -39,6 +41,9 @@ func TestVariantsNeedTheirEvidence(t *testing.T) {
 		"a named claim may be gone": {"node: none", func(pod *model.Pod) { pod.ResourceClaims = []string{"gpu"} }, cause.AwaitsResourceClaim},
 		"restarts in quick turns":   {restarted, nil, cause.RestartAll},
 		"restarts once a day":       {"age: 216h, " + restarted, nil, ""},
+		"a kill without events":     {killed, nil, cause.Killed},
+		"events show no probe":      {killed + ", events: [{reason: BackOff, container: app}]", nil, ""},
+		"an exit without events":    {killed, func(pod *model.Pod) { pod.Containers[0].Last.ExitCode = 1 }, ""},
 		"a sandbox is replaced":     {"events: [{reason: SandboxChanged, count: 2}]", nil, ""},
 	} {
 		facts := podcase.Facts(c.pod)

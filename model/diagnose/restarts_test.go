@@ -1,0 +1,37 @@
+package diagnose_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/diagnose"
+	"github.com/unstick-k8s/unstick/model/internal/podcase"
+)
+
+func TestOneFailureAfterOldRestartsIsNoLoop(t *testing.T) {
+	pod := func(age, ended string, exitCode int) string {
+		return fmt.Sprintf(`age: %s, phase: Running, conditions: [{type: Ready, status: "True", since: 5s}],
+			containers: [{restarts: 12, ready: true, state: {stage: running, started: 5s},
+			last: {stage: terminated, reason: Error, exitCode: %d, started: 3m, finished: %s}}]`, age, exitCode, ended)
+	}
+	once := pod("500h", "25s", 1)
+	for name, c := range map[string]struct {
+		pod     string
+		looping bool
+	}{
+		"nothing shows a second failure": {once, false},
+		"its back-off has grown":         {pod("500h", "90s", 1), true},
+		"it is young for its restarts":   {pod("30m", "25s", 1), true},
+		"a probe may have killed it":     {pod("500h", "6s", 137), true},
+		"an event shows a back-off":      {once + `, events: [{reason: BackOff, message: Back-off restarting failed container, container: app, last: 20s}]`, true},
+	} {
+		if got := look(podcase.Facts(c.pod)); (got != nil) != c.looping || got != nil && got.Reason != model.CrashLoop {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+	seen := diagnose.Memory{Previous: look(podcase.Facts(pod("500h", "90s", 1)))}
+	if diagnose.Pod(podcase.Facts(once), seen, now).Finding == nil {
+		t.Error("a loop that was seen is forgotten")
+	}
+}

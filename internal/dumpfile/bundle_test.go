@@ -90,6 +90,8 @@ func TestArchivesOpenAsFoldersDo(t *testing.T) {
 		"other/lab.jsonl":      `{"apiVersion":"unstick/v1","kind":"Recording"}`,
 		"other/table.txt":      "NAME   READY\nweb   0/1\n",
 		"other/app.log":        "error: no luck\n",
+		"other/kubelet.log":    "Jan 15 12:00:00 cannot patch " + podJSON + "\n",
+		"other/audit.jsonl":    `{"kind":"Event","apiVersion":"audit.k8s.io/v1","requestObject":` + podJSON[:50],
 		"other/empty":          "",
 		"other/sheet.xlsx":     zipped(map[string]string{"pods.json": podJSON}),
 	}) {
@@ -97,7 +99,7 @@ func TestArchivesOpenAsFoldersDo(t *testing.T) {
 			got, info, err := collect(defaultLimits, "", path)
 			wantEqual(t, nil, err)
 			wantEqual(t, want, got)
-			wantEqual(t, Info{Listed: map[string]bool{"Pod": true, "Node": true, "Event": true}, FilesRead: 3, FilesSkipped: 10}, info)
+			wantEqual(t, Info{Listed: map[string]bool{"Pod": true, "Node": true, "Event": true}, FilesRead: 3, FilesSkipped: 12}, info)
 		})
 	}
 }

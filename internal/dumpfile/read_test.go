@@ -70,6 +70,7 @@ func sameObjects() map[string]string {
 		"YAML, Windows, gzip":             gzipped(utf16(unicode.LittleEndian, unicode.UseBOM, crlf(cleanYAML))),
 		"YAML documents":                  "%YAML 1.2\n---\n# pods\n" + asYAML(podJSON) + "...\n---\n--- # rest\n" + restYAML + "---\nnull\n",
 		"YAML appended":                   asYAML(podList) + restYAML,
+		"YAML ending in no items":         cleanYAML + "---\nkind: Menu\nitems:\n",
 		"YAML sequence":                   asYAML("[" + podJSON + "," + nodeJSON + "," + eventJSON + "]"),
 		"YAML indented":                   "  " + strings.ReplaceAll(cleanYAML, "\n", "\n  "),
 		"YAML with comments":              strings.ReplaceAll(cleanYAML, "\n- api", " # a\n\n# b\n- api"),

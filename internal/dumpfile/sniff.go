@@ -3,8 +3,8 @@ package dumpfile
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"regexp"
-	"slices"
 )
 
 // lookalikes are the files that people send in place of a dump, known by how they start.
@@ -18,6 +18,7 @@ var lookalikes = []struct {
 		errors.New("this is the output of kubectl describe, which lacks the details; " + makeDumpHint)},
 	{regexp.MustCompile(`^\{"apiVersion":"unstick/[^"]*","kind":"Recording"`),
 		errRecording},
+	{regexp.MustCompile(`^\{"kind":"Event","apiVersion":"audit\.k8s\.io/`), fmt.Errorf("this is an audit log, %w", errNotDump)},
 	{regexp.MustCompile(`^No resources found`),
 		errors.New("holds kubectl's message that it found no resources; " + makeDumpHint)},
 	{regexp.MustCompile(`^(Error from server|error: |Unable to connect to the server|The connection to the server|E\d{4} \d\d:)`),
@@ -54,6 +55,7 @@ var (
 	// A brace before an unquoted key opens YAML in flow style.
 	jsonStart   = regexp.MustCompile(`^\s*(\[\s*)*(\{\s*(["}]|$)|\]|$)|^\s*\[\s*[^\s{]`)
 	objectField = regexp.MustCompile(`\b(apiVersion|kind|metadata)["']?\s*:`)
+	objectStart = regexp.MustCompile(`^([\s\[{-]|#.*\n)*["']?(apiVersion|kind|items|metadata|type)["']?\s*:`)
 	kindField   = regexp.MustCompile(`kind["']?\s*:\s*["']?(\w+?)(List)?\b`)
 )
 
@@ -73,9 +75,7 @@ func (s *podSpotter) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-// mayBeDump is the test for a file with any name, which may be a large log.
+// mayBeDump is the test for a file with any name, which may be a large log that quotes an object.
 func (t *text) mayBeDump() bool {
-	start := t.start()
-	return bytes.Contains(start, []byte("metadata")) &&
-		(t.pods.seen || slices.ContainsFunc(kindsIn(start), func(kind string) bool { return typeMeta{Kind: kind}.isUsed() }))
+	return bytes.Contains(t.start(), []byte("metadata")) && t.skipProse() == nil && objectStart.Match(t.start())
 }

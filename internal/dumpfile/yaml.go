@@ -33,6 +33,7 @@ type yamlSplitter struct {
 
 var (
 	itemsKey          = regexp.MustCompile(`^["']?items["']? *:\s*(\s#.*\s*)?$`)
+	listKind          = regexp.MustCompile(`(?m)^\s*kind:.*List|\AapiVersion:.*\s+items:`)
 	errListUnfinished = fmt.Errorf("%w: the list ends before its kind", errTruncated)
 )
 
@@ -182,7 +183,7 @@ func (s *yamlSplitter) endDocument(line int) error {
 
 // endFile looks for signs of truncation, as YAML has no closing bracket to miss.
 func (s *yamlSplitter) endFile() error {
-	if s.afterItemsKey {
+	if s.afterItemsKey && listKind.Match(s.piece) {
 		return atLine(s.text.line, fmt.Errorf("%w: the list ends before its first item", errTruncated))
 	}
 	if s.itemIndent >= 0 && s.doc.APIVersion != "" && s.doc.Kind == "" {

@@ -28,28 +28,22 @@ const maxArchiveDepth = 3
 
 var (
 	dumpName   = regexp.MustCompile(`(?i)\.(json|jsonl|ndjson|ya?ml|tar)(\.(gz|zst|xz|bz2))?$|\.(tgz|zip)$`)
-	errCounted = errors.New("the files of this archive were counted one by one")
+	errCounted = errors.New("this file is accounted for")
 	hiddenPath = regexp.MustCompile(`(^|/)\.([^./]|\.[^/])`)
 )
 
 func (r *reader) readFolder(root string) error {
-	// The separator makes the walk enter a root that is a symbolic link.
-	return filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		isRoot := filepath.Clean(path) == filepath.Clean(root)
+	root += string(filepath.Separator) // so that the walk enters a symbolic link
+	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		hidden := path != root && strings.HasPrefix(filepath.Base(path), ".")
+		stat, statErr := os.Stat(path) // a link to a file counts, as in a mounted volume
 		switch {
-		case err != nil && isRoot:
-			return err
-		case err != nil:
-			return r.tally(member{name: path}, err)
-		case !isRoot && strings.HasPrefix(entry.Name(), ".") && entry.IsDir():
+		case hidden && entry.IsDir():
 			return fs.SkipDir
-		case strings.HasPrefix(entry.Name(), ".") && !isRoot:
+		case !hidden && (err != nil || statErr != nil && dumpName.MatchString(path)):
+			r.noteDamage(path, cmp.Or(err, statErr), podKind)
 			return nil
-		}
-		stat, err := os.Stat(path) // a link to a file counts, as in a mounted volume
-		if err != nil {
-			return r.readMember(member{name: path}, func() (io.ReadCloser, error) { return nil, err })
-		} else if !stat.Mode().IsRegular() {
+		case hidden, statErr != nil, !stat.Mode().IsRegular():
 			return nil
 		}
 		return r.readMember(member{name: path, size: stat.Size()}, func() (io.ReadCloser, error) { return os.Open(path) })
@@ -106,7 +100,8 @@ func (r *reader) readArchived(archive member, name string, size int64, regular b
 	if archive.depth == maxArchiveDepth {
 		return fmt.Errorf("archives are nested deeper than the limit of %d levels", maxArchiveDepth)
 	}
-	if err := cmp.Or(r.spendObject(), r.spendBytes(size)); err != nil || !regular || hiddenPath.MatchString(name) {
+	r.objectsSpent++
+	if err := r.spendBytes(size); err != nil || !regular || hiddenPath.MatchString(name) {
 		return err
 	}
 	return r.readMember(member{name: archive.name + "/" + strings.TrimPrefix(name, "./"), size: size, depth: archive.depth + 1}, open)
@@ -120,31 +115,14 @@ func (r *reader) readMember(m member, open func() (io.ReadCloser, error)) error 
 		err = r.readStream(m, source)
 		_ = source.Close()
 	}
-	return r.tally(m, err)
-}
-
-// A damage is an error that knows which kinds of object it may have cost.
-type damage struct {
-	error
-	kinds []string
-}
-
-func (d *damage) Unwrap() error { return d.error }
-
-func (r *reader) tally(m member, err error) error {
-	damaged, known := errors.AsType[*damage](err)
 	switch {
-	case r.overspent() != nil:
-		return r.overspent()
+	case errors.Is(err, errCounted):
 	case err == nil:
 		r.info.FilesRead++
-	case errors.Is(err, errCounted):
-	case errors.Is(err, errNotDump), errors.Is(err, errRecording), m.stray && !known:
+	case errors.Is(err, errNotDump), errors.Is(err, errRecording), m.stray:
 		r.info.FilesSkipped++
-	case known:
-		r.noteDamage(m.name, err, damaged.kinds...)
 	default:
 		r.noteDamage(m.name, err, podKind)
 	}
-	return nil
+	return r.overspent()
 }

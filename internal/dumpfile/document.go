@@ -18,7 +18,7 @@ type document struct {
 	hasItems    bool
 	items       int
 	// waiting holds the items from the first one whose type depends on a field yet to come.
-	waiting []heldObject
+	waiting []envelope
 }
 
 func (f *file) newDocument(line int) *document {
@@ -55,14 +55,10 @@ func (d *document) addField(key string, value []byte) error {
 
 func (d *document) addItem(raw []byte, line int) error {
 	d.items++
-	at := position{line: line, item: d.items}
-	if err := d.spendObject(); err != nil {
-		return at.wrap(err)
-	}
-	if d.Kind != "" && !d.isList() {
+	if d.objectsSpent++; d.Kind != "" && !d.isList() {
 		return nil
 	}
-	object := openEnvelope(raw, at)
+	object := openEnvelope(raw, position{line, d.items})
 	if len(d.waiting) > 0 || !object.isComplete() && !d.isComplete() {
 		d.waiting = append(d.waiting, d.hold(object))
 		return nil
@@ -71,10 +67,7 @@ func (d *document) addItem(raw []byte, line int) error {
 }
 
 func (d *document) finish() error {
-	if err := d.spendObject(); err != nil {
-		return atLine(d.line, err)
-	}
-	if !d.hasItems || d.Kind != "" && !d.isList() {
+	if d.objectsSpent++; !d.hasItems || d.Kind != "" && !d.isList() {
 		return d.accept(openEnvelope(append(d.fields, '}'), position{line: d.line}))
 	}
 	if d.group() == "unstick" {
@@ -88,7 +81,7 @@ func (d *document) finish() error {
 		d.usable++
 	}
 	for _, held := range d.waiting {
-		if err := d.accept(d.reopen(held).within(d.typeMeta)); err != nil {
+		if err := d.accept(d.release(held).within(d.typeMeta)); err != nil {
 			return err
 		}
 	}

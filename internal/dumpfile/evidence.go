@@ -73,9 +73,7 @@ func (f *file) acceptEvidence(e envelope) error {
 		if err != nil {
 			return e.at.wrap(fmt.Errorf("%s of %s: %w", evidenceKind, query, explainDecoding(err)))
 		}
-		if err := f.spendObject(); err != nil {
-			return err
-		}
+		f.objectsSpent++
 		answered.Objects = append(answered.Objects, object)
 	}
 	f.visit(answered)

@@ -25,7 +25,9 @@ type file struct {
 	// lastLine is where the last object of a YAML file starts, once that is known.
 	lastLine  int
 	listDepth int
-	watch     watch
+	// watched has the last state of each object of a watch that still exists, and watchOrder their keys as they came.
+	watched    map[string]envelope
+	watchOrder []string
 }
 
 func (f *file) list(kind string) {
@@ -42,13 +44,14 @@ func (f *file) read(t *text) error {
 	}
 	// Each parser stops at a fence or a prompt, after which a paste may go on with more objects.
 	for err == nil && len(t.window()) > 0 {
-		if err = cmp.Or(t.skipProse(), f.spendObject()); err == nil && jsonStart.Match(t.window()) {
+		f.objectsSpent++
+		if err = t.skipProse(); err == nil && jsonStart.Match(t.window()) {
 			err = f.readJSON(t)
 		} else if err == nil {
 			err = f.readYAML(t)
 		}
 	}
-	if err = cmp.Or(t.meter.failure, err); err == nil {
+	if err = cmp.Or(f.overspent(), t.meter.failure, err); err == nil {
 		err = f.finishWatch()
 	}
 	mentionsObjects := objectField.Match(start)
@@ -57,7 +60,7 @@ func (f *file) read(t *text) error {
 		return errNotDump
 	case errors.Is(err, errSyntax) && !f.recognized && !mentionsObjects:
 		return fmt.Errorf("%w (%w)", errNotDump, err)
-	case err == nil && f.kindless == nil || !f.found:
+	case err == nil && f.kindless == nil, !f.found, errors.Is(err, errNotDump), errors.Is(err, errRecording):
 		return cmp.Or(err, f.kindless)
 	}
 	_, _ = t.WriteTo(io.Discard) // to spot any pods in the rest
@@ -66,5 +69,6 @@ func (f *file) read(t *text) error {
 		f.kinds[podKind] = true
 	}
 	// The first kind is the file's own. Later ones are mostly those of owners.
-	return &damage{cmp.Or(err, f.kindless), slices.AppendSeq(mentioned[:min(len(mentioned), 1)], maps.Keys(f.kinds))}
+	f.noteDamage(f.name, cmp.Or(err, f.kindless), slices.AppendSeq(mentioned[:min(len(mentioned), 1)], maps.Keys(f.kinds))...)
+	return errCounted
 }

@@ -16,7 +16,7 @@ type limits struct {
 // A cluster of 150,000 pods dumps to about 2.5 GB, and etcd stores no object above 1.5 MiB by default.
 var defaultLimits = limits{totalBytes: 16 << 30, objects: 10_000_000, objectBytes: 8 << 20}
 
-// A budget tracks how much of the limits is spent.
+// A budget tracks how much of the limits is spent. It is checked whenever more is read.
 type budget struct {
 	limits
 	bytesSpent   int64
@@ -25,11 +25,6 @@ type budget struct {
 
 func (b *budget) spendBytes(count int64) error {
 	b.bytesSpent += min(count, b.totalBytes+1)
-	return b.overspent()
-}
-
-func (b *budget) spendObject() error {
-	b.objectsSpent++
 	return b.overspent()
 }
 

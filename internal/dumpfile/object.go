@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	corev1 "k8s.io/api/core/v1"
@@ -17,7 +18,7 @@ import (
 type envelope struct {
 	typeMeta
 	Metadata *struct {
-		Namespace, Name, UID string
+		Namespace, Name string
 		// SnakeCase marks the Python client's own field names, which would all be skipped as unknown.
 		SnakeCase json.RawMessage `json:"creation_timestamp"`
 	} `json:"metadata"`
@@ -53,16 +54,15 @@ func openEnvelope(raw []byte, at position) envelope {
 	return object
 }
 
-// A heldObject is one that cannot be visited yet.
-type heldObject struct {
-	packed []byte
-	at     position
+// hold packs an object that cannot be visited yet.
+func (r *reader) hold(e envelope) envelope {
+	e.raw, e.Spec.of = r.packer.Pack(e.raw), nil
+	return e
 }
 
-func (r *reader) hold(e envelope) heldObject { return heldObject{r.packer.Pack(e.raw), e.at} }
-
-func (r *reader) reopen(held heldObject) envelope {
-	return openEnvelope(r.packer.Unpack(held.packed), held.at)
+func (r *reader) release(e envelope) envelope {
+	e.raw = r.packer.Unpack(e.raw)
+	return e
 }
 
 // within fills in the type that the items of a typed list leave out.
@@ -78,14 +78,10 @@ func (e envelope) within(list typeMeta) envelope {
 }
 
 func (e envelope) String() string {
-	if e.Metadata == nil || e.Metadata.Name == "" {
+	if e.Metadata == nil {
 		return e.Kind
 	}
-	name := e.Metadata.Name
-	if e.Metadata.Namespace != "" {
-		name = e.Metadata.Namespace + "/" + name
-	}
-	return e.Kind + " " + model.Bound(name, 320)
+	return e.Kind + " " + strings.TrimPrefix(e.Metadata.Namespace+"/"+e.Metadata.Name, "/")
 }
 
 // accept visits the object if unstick uses its kind.
@@ -117,7 +113,7 @@ func (f *file) accept(e envelope) error {
 	f.recognized = true
 	object, err := decode(e.typeMeta, e.raw)
 	if err != nil {
-		err = fmt.Errorf("%s: %w", e, explainDecoding(err))
+		err = fmt.Errorf("%s: %w", model.Bound(e.String(), 320), explainDecoding(err))
 	} else if e.Metadata == nil || e.Metadata.Name == "" && e.Kind != "Event" {
 		err = fmt.Errorf("the %s has no metadata.name; is the file truncated?", e.Kind)
 	}

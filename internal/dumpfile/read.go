@@ -160,8 +160,7 @@ func (r *reader) readStream(m member, source io.Reader) error {
 	case m.found && strings.HasSuffix(filepath.ToSlash(m.name), "cluster-resources/pods-errors.json") && bytes.ContainsRune(t.start(), ':'):
 		return errors.New("the bundle's collector could not list the pods of some namespaces")
 	}
-	f := &file{reader: r, member: m, kinds: map[string]bool{}, watch: watch{latest: map[string]heldObject{}}}
-	return f.read(t)
+	return (&file{reader: r, member: m, kinds: map[string]bool{}, watched: map[string]envelope{}}).read(t)
 }
 
 // inFile names the file in err, and makes the text safe to print.

@@ -1,16 +1,13 @@
 package dumpfile
 
 import (
-	"archive/tar"
-	"archive/zip"
 	"bufio"
 	"bytes"
 	"cmp"
-	"compress/flate"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 
 	"github.com/unstick-k8s/unstick/internal/plaintext"
 )
@@ -99,36 +96,29 @@ type meter struct {
 	source  io.Reader
 	budget  *budget
 	failure error
-	ended   bool
 	// charged is set for a file of an archive, which was charged by its declared size.
 	charged bool
 }
 
-func (m *meter) Read(p []byte) (int, error) {
-	if m.ended {
+func (m *meter) Read(p []byte) (count int, err error) {
+	if m.failure = cmp.Or(m.failure, m.budget.overspent()); m.failure != nil {
 		return 0, io.EOF
 	}
-	count, err := m.source.Read(p)
-	if !m.charged {
-		err = cmp.Or(m.budget.spendBytes(int64(count)), err)
+	if count, err = m.source.Read(p); !m.charged {
+		m.budget.bytesSpent += int64(count)
 	}
-	if err == nil {
-		return count, nil
+	if err != nil && !errors.Is(err, io.EOF) {
+		m.failure, err = explainReading(err), io.EOF
 	}
-	m.ended = true
-	if !errors.Is(err, io.EOF) {
-		m.failure = explainReading(err)
-	}
-	return count, io.EOF
+	return count, err
 }
 
+// explainReading takes an error of the file system, or of gzip, tar or zip, none of which quotes the content.
 func explainReading(err error) error {
-	_, corrupt := errors.AsType[flate.CorruptInputError](err)
-	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF):
+	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return fmt.Errorf("%w: the packed data ends early", errTruncated)
-	case corrupt, errors.Is(err, gzip.ErrChecksum), errors.Is(err, gzip.ErrHeader), errors.Is(err, zip.ErrChecksum), errors.Is(err, tar.ErrHeader):
-		return errors.New("the packed data is damaged")
+	} else if _, isPath := errors.AsType[*fs.PathError](err); err != nil && !isPath {
+		return fmt.Errorf("the packed data is damaged: %w", err)
 	}
 	return err
 }

@@ -1,13 +1,5 @@
 package dumpfile
 
-// A watch holds the events of kubectl get --watch --output-watch-events until the file ends, as a
-// visit cannot be taken back when a later event deletes the object.
-type watch struct {
-	// latest has the last state of each object that still exists.
-	latest map[string]heldObject
-	order  []string
-}
-
 func (e envelope) isWatchEvent() bool {
 	switch e.Type {
 	case "ADDED", "MODIFIED", "DELETED", "BOOKMARK", "ERROR":
@@ -16,13 +8,8 @@ func (e envelope) isWatchEvent() bool {
 	return false
 }
 
-func (e envelope) watchKey() string {
-	if e.Metadata == nil {
-		return e.Kind
-	}
-	return e.Kind + "/" + e.Metadata.Namespace + "/" + e.Metadata.Name
-}
-
+// acceptWatchEvent holds the events of kubectl get --watch --output-watch-events until the file ends,
+// as a visit cannot be taken back when a later event deletes the object.
 func (f *file) acceptWatchEvent(event envelope) error {
 	f.recognized = true
 	object := openEnvelope(event.Object, event.at)
@@ -35,23 +22,23 @@ func (f *file) acceptWatchEvent(event envelope) error {
 		return nil
 	case event.Type == "DELETED":
 		f.list(object.Kind)
-		delete(f.watch.latest, object.watchKey())
+		delete(f.watched, object.String())
 		return nil
 	}
-	if _, exists := f.watch.latest[object.watchKey()]; !exists {
-		f.watch.order = append(f.watch.order, object.watchKey())
+	if _, exists := f.watched[object.String()]; !exists {
+		f.watchOrder = append(f.watchOrder, object.String())
 	}
-	f.watch.latest[object.watchKey()] = f.hold(object)
+	f.watched[object.String()] = f.hold(object)
 	return nil
 }
 
 func (f *file) finishWatch() error {
-	for _, key := range f.watch.order {
-		if held, exists := f.watch.latest[key]; exists {
-			if err := f.accept(f.reopen(held)); err != nil {
+	for _, key := range f.watchOrder {
+		if held, exists := f.watched[key]; exists {
+			if err := f.accept(f.release(held)); err != nil {
 				return err
 			}
-			delete(f.watch.latest, key)
+			delete(f.watched, key)
 		}
 	}
 	return nil

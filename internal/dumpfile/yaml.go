@@ -13,22 +13,21 @@ import (
 )
 
 // A yamlSplitter cuts YAML by its indentation into pieces that the library parses one at a time:
-// each item of a list, and the fields around them. The library alone would load a whole List.
+// each item of a list, and the fields around them. The library alone would load a whole List, and
+// needs 835 MiB of memory for one of 50 MiB.
 type yamlSplitter struct {
 	*file
 	text   *text
 	loader *yamlLoader
 	doc    *document
 
-	piece      []byte
-	pieceLine  int
-	hasContent bool // the piece is more than comments and blank lines
+	piece     []byte
+	pieceLine int
 
 	topIndent     int // of the document's own fields; -1 before the first
 	itemIndent    int // of the dashes of the list's items; -1 outside them
 	afterItemsKey bool
 	hasAPIVersion bool
-	endsMidLine   bool
 }
 
 var (
@@ -55,7 +54,6 @@ func (f *file) readYAML(t *text) error {
 			if len(line) == 0 {
 				return s.endFile()
 			}
-			s.endsMidLine = t.line == number
 			err = s.addLine(line, number)
 		}
 		if err != nil {
@@ -74,14 +72,14 @@ func (s *yamlSplitter) addLine(line []byte, number int) error {
 	content := bytes.TrimLeft(line, " ")
 	indent := len(line) - len(content)
 	switch trimmed := bytes.TrimSpace(content); {
+	case s.topIndent < 0 && (len(trimmed) == 0 || trimmed[0] == '#' || line[0] == '%'):
+		return nil
 	case len(trimmed) == 0 || trimmed[0] == '#':
-	case s.topIndent < 0 && line[0] == '%':
-		line = []byte("\n")
 	default:
 		if err := s.cutBefore(content, indent, number); err != nil {
 			return err
 		}
-		s.hasContent, s.afterItemsKey = true, indent == s.topIndent && itemsKey.Match(content)
+		s.afterItemsKey = indent == s.topIndent && itemsKey.Match(content)
 	}
 	if len(s.piece) == 0 {
 		s.pieceLine = number
@@ -135,12 +133,8 @@ func startsWithToken(line []byte, token string) bool {
 
 // flush parses the current piece and hands its fields or items to the document.
 func (s *yamlSplitter) flush() error {
-	piece, hasContent := s.piece, s.hasContent
-	s.piece, s.hasContent = s.piece[:0], false
-	if !hasContent {
-		return nil
-	}
-	root, err := s.loader.load(piece, s.pieceLine)
+	root, err := s.loader.load(s.piece, s.pieceLine)
+	s.piece = s.piece[:0]
 	fields, isMapping := root.(map[string]any)
 	if items, isSequence := root.([]any); isSequence {
 		fields = map[string]any{"items": items}
@@ -171,7 +165,7 @@ func (s *yamlSplitter) endDocument(line int) error {
 	switch doc := s.doc; {
 	case err != nil:
 	case !doc.hasItems && doc.isBlank():
-		err = s.spendObject()
+		s.objectsSpent++
 	case doc.hasItems && doc.APIVersion != "" && !doc.isList() && !doc.hasMetadata:
 		err = atLine(line, errListUnfinished)
 	default:
@@ -197,8 +191,9 @@ func (s *yamlSplitter) endFile() error {
 	if unfenced, found := bytes.CutSuffix(bytes.TrimRight(s.piece, "\r\n"), fence); found {
 		s.piece = unfenced // in a chat, it may close the last line
 	}
+	endsMidLine := !bytes.HasSuffix(s.piece, []byte("\n"))
 	err := s.endDocument(s.text.line)
-	if errors.Is(err, errSyntax) && s.endsMidLine {
+	if errors.Is(err, errSyntax) && endsMidLine {
 		return fmt.Errorf("%w; is the file truncated?", err)
 	}
 	return err

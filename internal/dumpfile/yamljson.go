@@ -48,7 +48,9 @@ func (l *yamlLoader) ResolveAlias(name string) (*yaml.Node, bool, error) {
 
 // load returns the value of a piece that starts on the given line of its file.
 func (l *yamlLoader) load(piece []byte, line int) (value any, err error) {
-	l.lineOffset = line - 1
+	if l.lineOffset = line - 1; len(piece) == 0 {
+		return nil, nil
+	}
 	loader, err := yaml.NewLoader(bytes.NewReader(bytes.ToValidUTF8(piece, []byte("\ufffd"))), yaml.WithPlugin(l))
 	if err != nil {
 		return nil, err

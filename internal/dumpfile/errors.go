@@ -57,7 +57,7 @@ func explainYAML(err error, line int) error {
 	case strings.Contains(problem.Message, "unknown anchor"):
 		return atLine(line, fmt.Errorf("%w: an alias has no anchor", errYAML))
 	case problem.Stage == yaml.ScannerStage, problem.Stage == yaml.ParserStage: // later stages quote the file
-		return atLine(line, fmt.Errorf("%w: %s", errYAML, problem.Message))
+		return atLine(line, fmt.Errorf("%w: %s", errYAML, strings.Replace(problem.Message, "any token", "any token, such as a tab", 1)))
 	}
 	return atLine(line, errYAML)
 }

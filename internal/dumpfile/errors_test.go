@@ -31,6 +31,8 @@ func refusals() []refusal {
 		{"YAML tag", "kind: Pod\nspec: !!int " + secret + "\n", "invalid YAML"},
 		{"number for a label", pod(`"2026-01-15"`, "7"), "field metadata.labels.day: expected string, found number"},
 		{"zstd", "\x28\xb5\x2f\xfd", "zstd archive; unpack it first"},
+		{"no-break spaces", strings.ReplaceAll(podYAML, ": ", ":\u00a0"), "no-break spaces"},
+		{"tabs", "kind: Pod\nmetadata:\n\tname: a\n", "line 3: invalid YAML: found character that cannot start any token, such as a tab"},
 		{"prose", secret + "\n", "not a Kubernetes dump"},
 		{"binary", "\x7fELF\x02\x01\x00\x1b[2J", "not a Kubernetes dump"},
 		{"other JSON", `{"password":"` + secret + `"}`, "not a Kubernetes dump"},

@@ -73,7 +73,7 @@ func unmarshalObject(kind string, raw []byte, object runtime.Object) error {
 	})))
 }
 
-// kindByShape names the kind of an object that does not say, as Go programs save them. Only these three are unmistakable.
+// kindByShape names the kind of an object that has none, as Go programs save them, or a mistyped one. Only these three are unmistakable.
 func kindByShape(raw []byte) string {
 	var shape struct {
 		Spec           struct{ Containers jsontext.Value }

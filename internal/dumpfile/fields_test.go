@@ -104,7 +104,8 @@ func TestManifestsThatWereNeverAppliedAreLeftOut(t *testing.T) {
 func TestAnObjectWithoutAKindIsKnownByItsShape(t *testing.T) {
 	const node = `{"metadata":{"name":"a"},"status":{"nodeInfo":{}}}`
 	for content, want := range map[string]string{
-		"{" + podFields + "}":                    "Pod",
+		"{" + podFields + "}":                     "Pod",
+		strings.Replace(podJSON, "Pod", "pod", 1): "Pod",
 		node:                                     "Node",
 		`{"metadata":{},"items":[` + node + `]}`: "Node",
 		`{"apiVersion":"a.io/v1","items":[` + node + `],"kind":"RobotList"}`: "",

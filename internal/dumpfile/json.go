@@ -62,7 +62,7 @@ func (f *file) readJSONValue(t *text) error {
 	case isSyntax:
 		unread := s.tokens.UnreadBuffer()
 		before := unread[:min(max(int(syntax.ByteOffset-s.tokens.InputOffset()), 0), len(unread))]
-		return atLine(s.line()+countLines(before), errJSON)
+		return atLine(s.line()+countLines(before), fmt.Errorf("%w; check the commas, quotes and brackets", errJSON))
 	}
 	return err
 }

@@ -86,8 +86,8 @@ func (e envelope) String() string {
 
 // accept visits the object if unstick uses its kind.
 func (f *file) accept(e envelope) error {
-	if e.Kind == "" && e.Metadata != nil && (e.APIVersion == "" || e.APIVersion == "v1") {
-		e.Kind = kindByShape(e.raw)
+	if e.Metadata != nil && (e.typeMeta == typeMeta{} || e.APIVersion == "v1" && !e.isUsed()) {
+		e.Kind = cmp.Or(kindByShape(e.raw), e.Kind)
 	}
 	switch {
 	case e.isWatchEvent():

@@ -2,6 +2,10 @@ package dumpfile
 
 import (
 	"bytes"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,25 +32,54 @@ func TestListsAreVisitedWhileTheyAreRead(t *testing.T) {
 	}
 }
 
-// FuzzRead checks that errors are safe to print, and that whatever is read fits in a snapshot.
-func FuzzRead(f *testing.F) {
-	for _, content := range sameObjects() {
-		f.Add([]byte(content))
+func seeds() (all []string) {
+	forms := sameObjects()
+	for _, name := range slices.Sorted(maps.Keys(forms)) {
+		all = append(all, forms[name])
 	}
 	for _, test := range refusals() {
-		f.Add([]byte(test.content))
+		all = append(all, test.content)
 	}
-	f.Fuzz(func(t *testing.T, content []byte) {
-		objects, info, err := collect(smallLimits, string(content), "-")
-		if err != nil {
-			if text := err.Error(); model.Clean(text) != text || !strings.HasPrefix(text, "standard input: ") {
-				t.Fatalf("error %q", text)
-			}
-			return
+	return append(all, tarred(map[string]string{"a.yaml": asYAML(podJSON), "b.txt": nodeJSON, "pods/logs/shop/web/app.log": "text"}))
+}
+
+// checkRead checks that errors are safe to print, and that whatever is read fits in a snapshot.
+func checkRead(t *testing.T, content string) {
+	objects, info, err := collect(smallLimits, content, "-")
+	for _, err := range append(info.Unreadable, err) {
+		if text := fmt.Sprint(err); err != nil && (model.Clean(text) != text || !strings.HasPrefix(text, "standard input")) {
+			t.Fatalf("error %q for %q", text, content)
 		}
+	}
+	if err == nil {
 		reopened, _ := mustRead(t, snapshotOf(t, info, objects...))
 		wantEqual(t, len(objects), len(reopened))
-	})
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, content := range seeds() {
+		f.Add(content)
+	}
+	f.Fuzz(checkRead)
+}
+
+// TestMutatedFiles is a short run of FuzzRead that is the same every time, which Go's own fuzzer is not.
+func TestMutatedFiles(t *testing.T) {
+	random, all := rand.New(rand.NewPCG(1, 2)), seeds()
+	marks := []string{"", "\n", "\n---\n", "\n```\n", "\n$ ", "\nitems:\n", "- ", " ", "&a ", "*a", "<<: ", "{", "]", `"`, ",", "null", "\x00", "\x1b"}
+	for range 2000 {
+		content := all[random.IntN(len(all))]
+		for range 1 + random.IntN(3) {
+			at, other := random.IntN(len(content)+1), all[random.IntN(len(all))]
+			insert := marks[random.IntN(len(marks))]
+			if random.IntN(4) == 0 {
+				insert = other[random.IntN(len(other)+1):]
+			}
+			content = content[:at] + insert + content[min(at+random.IntN(8), len(content)):]
+		}
+		checkRead(t, content)
+	}
 }
 
 func BenchmarkRead(b *testing.B) {

@@ -1,6 +1,7 @@
 package enforcer
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"github.com/unstick-k8s/unstick/internal/coordination"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
+	"github.com/unstick-k8s/unstick/model/plan"
 )
 
 func TestSpendsAndWarningsSurviveAChangeOfLeader(t *testing.T) {
@@ -137,4 +139,33 @@ func TestALeaderYieldsOnlyWhileItStaysBlind(t *testing.T) {
 		w.until(100 * time.Second)
 		w.expectMetrics(running, `unstick_leader 1`)
 	})
+}
+
+func TestAReadThatSpansAnOutageIsNotActedOn(t *testing.T) {
+	for slow, stall := range map[string]func(*world){
+		"read": func(w *world) {
+			w.beforeRead = func(context.Context, model.Ref) *plan.Refusal {
+				time.Sleep(time.Until(w.began.Add(68 * time.Second)))
+				return nil
+			}
+		},
+		"store": func(w *world) { w.storeTakes = 8 * time.Second },
+	} {
+		t.Run(slow, func(t *testing.T) {
+			inWorld(t, deleteAfterAMinute, func(w *world) {
+				w.stuck("a", "web", 0)
+				w.start("one")
+				w.until(55 * time.Second)
+				w.change(func() { stall(w) })
+				w.until(65 * time.Second)
+				w.candidates[0].OnRequestFailed()
+				w.until(94 * time.Second)
+				w.expect("warn web at 30s")
+				w.until(2 * time.Minute)
+				if count := w.logged(`"msg":"action ended"`); count != 1 {
+					t.Errorf("%d actions after the wait", count)
+				}
+			})
+		})
+	}
 }

@@ -79,6 +79,7 @@ func (e *Enforcer) checkLeaseRequests() {
 	if !e.view.afterOutage {
 		e.Log.Warn("view in doubt", "problem", "a request for the Lease failed")
 	}
-	e.view.gap = nil // whatever else has happened, this was no blip
+	e.work.interrupt() // a read under way would come back with facts as old as the outage
+	e.view.gap = nil   // whatever else has happened, this was no blip
 	e.view.afterOutage, e.view.actsFrom = true, e.source.Now().Add(delayAfterOutage)
 }

@@ -23,7 +23,7 @@ const (
 
 // work is the requests under way. An action goes from reading to prepared, and is then stored and executed.
 type work struct {
-	// workCtx is canceled when the policy changes, the view goes stale or the term ends.
+	// workCtx is canceled when the policy changes, the view goes stale or is in doubt, or the term ends.
 	workCtx context.Context
 	cancel  context.CancelFunc
 	// running counts the goroutines that have yet to report.
@@ -119,8 +119,8 @@ func (e *Enforcer) executePrepared(runCtx context.Context) bool {
 	if !e.store(runCtx, e.term.ledger.Spend(now, plans...)) {
 		return false
 	}
-	if e.term.over() || e.source.PolicySHA256() != policy {
-		return true // either may have changed during the write
+	if e.term.over() || e.source.PolicySHA256() != policy || e.leaseRequestFailed.Load() {
+		return true // any of these may have changed during the write
 	}
 	for _, next := range runnable {
 		e.work.busy[target(next.item)] = true

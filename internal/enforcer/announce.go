@@ -1,6 +1,7 @@
 package enforcer
 
 import (
+	"slices"
 	"time"
 
 	"github.com/unstick-k8s/unstick/internal/incident"
@@ -19,6 +20,8 @@ type seenIncident struct {
 	*incident.Incident
 	firstAt, missedAt time.Time
 	announced         bool
+	// workloadsUnseen is how things stood when it was last on the board.
+	workloadsUnseen bool
 }
 
 // announceIncidents posts each incident's beginning and its end. A standby keeps track too, so that it repeats neither.
@@ -32,12 +35,13 @@ func (e *Enforcer) announceIncidents(now time.Time) {
 		}
 		return
 	}
-	present := map[string]bool{}
+	present, workloadsUnseen := map[string]bool{}, slices.Contains(e.board.Status.Unseen, "workloads")
 	for _, current := range e.board.Triage.Incidents {
 		if present[current.ID] = true; e.incidents[current.ID] == nil {
 			e.incidents[current.ID] = &seenIncident{firstAt: now}
 		}
-		e.incidents[current.ID].Incident, e.incidents[current.ID].missedAt = current, time.Time{}
+		seen := e.incidents[current.ID]
+		seen.Incident, seen.missedAt, seen.workloadsUnseen = current, time.Time{}, workloadsUnseen
 	}
 	speaks, context := e.term != nil || e.leaseErr != nil, e.board.Status.Source
 	for id, seen := range e.incidents {
@@ -47,6 +51,8 @@ func (e *Enforcer) announceIncidents(now time.Time) {
 			e.post(notify.Began(seen.Incident, context, now))
 		case present[id]:
 			seen.announced = seen.announced || lasted >= leaderAnnouncesWithin
+		case len(seen.Uncreated) > 0 && workloadsUnseen && !seen.workloadsUnseen:
+			seen.missedAt = time.Time{} // it may only have gone out of sight, with its controllers
 		case seen.missedAt.IsZero():
 			seen.missedAt = now
 		case now.Sub(seen.missedAt) >= endAfter:

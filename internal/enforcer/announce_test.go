@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model/board"
 )
 
@@ -34,4 +35,30 @@ func TestAnIncidentIsAnnouncedOnceAcrossLeadersAndOutages(t *testing.T) {
 			}
 		})
 	})
+}
+
+func TestAnIncidentDoesNotEndByGoingOutOfSight(t *testing.T) {
+	for name, test := range map[string]struct {
+		unseenAtFirst []string
+		ended         string
+	}{
+		"workloads go out of sight": {nil, "IncidentEnded at 5m30s"},
+		"some never were in sight":  {[]string{"workloads"}, "IncidentEnded at 1m30s"},
+	} {
+		inWorld(t, deleteAfterAMinute, func(w *world) {
+			refused := &incident.Incident{ID: "a", Uncreated: []workload.ID{{Namespace: "a", Kind: "Deployment", Name: "api"}}}
+			w.change(func() { w.status.Unseen, w.incidents = test.unseenAtFirst, []*incident.Incident{refused} })
+			w.start("one")
+			w.until(time.Minute)
+			w.change(func() { w.status.Unseen, w.incidents = []string{"workloads"}, nil })
+			w.until(5 * time.Minute)
+			w.change(func() { w.status.Unseen = nil })
+			w.until(10 * time.Minute)
+			w.change(func() {
+				if want := []string{"IncidentBegan at 10s", test.ended}; !slices.Equal(w.posts, want) {
+					t.Errorf("%s: got %q, want %q", name, w.posts, want)
+				}
+			})
+		})
+	}
 }

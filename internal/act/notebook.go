@@ -9,7 +9,9 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/internal/redact"
 	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/describe"
 	"github.com/unstick-k8s/unstick/model/plan"
 )
 
@@ -36,7 +38,8 @@ func (a *Actor) askHub(ctx context.Context, p plan.Plan) plan.Plan {
 func (r *run) tellUser(ctx context.Context) {
 	p := r.current
 	r.userTold = true
-	message := strings.TrimSpace(fmt.Sprintf("Your server could not start: %s. %s", narrate.Why(p.Finding, p.Related, p.Now), p.Request.Note))
+	why := redact.Opening(narrate.Why(p.Finding, p.Related, p.Now), describe.Headline(p.Finding), maxEventBytes/2)
+	message := strings.TrimSpace(fmt.Sprintf("Your server could not start: %s. %s", why, p.Request.Note))
 	if err := r.Writer.Record(ctx, p.Pod, eventReason(p.Request.Action), model.Bound(model.Clean(message), maxEventBytes), false); err != nil {
 		r.untold = "; its user was not told why, as no Event was recorded: " + err.Error()
 		return

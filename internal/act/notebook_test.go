@@ -16,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/unstick-k8s/unstick/internal/apitest"
+	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/internal/hub"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -86,6 +87,21 @@ func TestANotebooksUserIsToldBeforeTheSpawnIsStopped(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestANotebooksUserGetsTheNoteAfterAProbesOutput(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		actor, _ := serveNotebook(t, false)
+		p := prepare(t, actor, model.StopServer, "jupyter-ada")[0]
+		p.Request.Note = "Try another profile."
+		p.Finding = &model.Finding{Pod: p.Pod, Reason: model.NotReady, Cause: cause.ReadinessProbe, Message: "Readiness probe failed: no answer"}
+		(&run{Actor: actor, current: &p}).tellUser(t.Context())
+		facts, err := actor.Reader.Facts(t.Context(), p.Pod.Ref)
+		const want = "Your server could not start: readiness probe fails. Try another profile."
+		if err != nil || !slices.ContainsFunc(facts.Events, func(event model.Event) bool { return event.Message == want }) {
+			t.Errorf("got %+v, %v", facts.Events, err)
+		}
+	})
 }
 
 func TestOnALostNodeTheHubIsLeftWithNothingPending(t *testing.T) {

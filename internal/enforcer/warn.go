@@ -9,6 +9,7 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/internal/redact"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/brakes"
@@ -89,7 +90,7 @@ func warning(item *board.Item, hold string, now time.Time) string {
 	rule := item.Verdict.Rule
 	spec, _ := action.Find(plan.Actions(), item.Action)
 	phrase, name := cmp.Or(spec.Phrase, string(item.Action)+" it"), model.Bound(rule.Name, 100)
-	text := "This pod is stuck: " + model.Bound(model.Clean(narrate.Why(item.Finding, item.Related, now)), 300) + ". "
+	text := "This pod is stuck: " + redact.Opening(narrate.Why(item.Finding, item.Related, now), describe.Headline(item.Finding), 300) + ". "
 	if hold != "" {
 		text += fmt.Sprintf("For now unstick will not %s (rule %s, held: %s).", phrase, name, describe.Held(hold))
 	} else {

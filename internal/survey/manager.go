@@ -27,7 +27,7 @@ func managerOf(object *action.Object, kubeContext string) *action.Manager {
 	}
 	if owner := metav1.GetControllerOf(object); owner != nil {
 		kind := schema.FromAPIVersionAndKind(owner.APIVersion, strings.ToLower(owner.Kind)).GroupKind().String()
-		edit := command("kubectl", "--context", "edit", kind+"/"+owner.Name, "--namespace="+object.GetNamespace())
+		edit := command("kubectl", "--context", "edit", operand(kind+"/"+owner.Name), "--namespace="+object.GetNamespace())
 		return &action.Manager{Name: "the operator of " + owner.Kind + " " + owner.Name, Undoes: "at once", Rollback: edit, Override: edit}
 	}
 	if application := argoApplication(object); application != "" {
@@ -39,13 +39,13 @@ func managerOf(object *action.Object, kubeContext string) *action.Manager {
 		}
 	}
 	for _, flux := range []struct{ prefix, kind string }{{"helm", "HelmRelease"}, {"kustomize", "Kustomization"}} {
-		if name := labels[flux.prefix+".toolkit.fluxcd.io/name"]; name != "" {
+		if name := operand(labels[flux.prefix+".toolkit.fluxcd.io/name"]); name != "" {
 			namespace := cmp.Or(labels[flux.prefix+".toolkit.fluxcd.io/namespace"], object.GetNamespace())
 			stop := command("flux", "--context", "suspend", strings.ToLower(flux.kind), name, "--namespace="+namespace)
 			return &action.Manager{Name: "Flux " + flux.kind + " " + name, Undoes: "when it next reconciles", Rollback: stop, Override: stop}
 		}
 	}
-	if release := strings.TrimLeft(annotations["meta.helm.sh/release-name"], "-"); release != "" {
+	if release := operand(annotations["meta.helm.sh/release-name"]); release != "" {
 		namespace := cmp.Or(annotations["meta.helm.sh/release-namespace"], object.GetNamespace())
 		return &action.Manager{
 			Name: "Helm release " + release, Undoes: "at its next upgrade",
@@ -62,6 +62,9 @@ func argoApplication(object *action.Object) string {
 	if slices.ContainsFunc(object.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return strings.HasPrefix(entry.Manager, "argocd") }) {
 		name = cmp.Or(name, object.GetLabels()["app.kubernetes.io/instance"])
 	}
-	// An application outside Argo CD's own namespace is tracked as NAMESPACE_NAME. A leading dash would make a flag of it.
-	return strings.TrimLeft(strings.Replace(name, "_", "/", 1), "-")
+	// An application outside Argo CD's own namespace is tracked as NAMESPACE_NAME.
+	return operand(strings.Replace(name, "_", "/", 1))
 }
+
+// operand keeps cluster text from being a command's flag. It cleans first, as quoting drops what may hide a dash.
+func operand(text string) string { return strings.TrimLeft(model.Clean(text), "-") }

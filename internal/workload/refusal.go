@@ -74,6 +74,8 @@ var (
 	forbiddenPod = regexp.MustCompile(`^\w+ "[^"]*" is forbidden: `)
 	refusedClaim = regexp.MustCompile(`(?i)create (?:Claim (\S+) for|PVC (\S+):) `)
 	quotaAmounts = regexp.MustCompile(`^requested: (\S+), used: (\S+), limited: (\S+)`)
+	// plainAmount has a short exponent: adding to 1e999999999, which anyone can put in an Event, all but hangs.
+	plainAmount = regexp.MustCompile(`^[\d.]{1,30}(?:[A-Za-z]i?|[eE][+-]?\d{1,2})?$`)
 )
 
 // unwrap drops what the controller puts before the server's answer.
@@ -97,13 +99,27 @@ func Parse(message string) Denial {
 		denial.Unreachable = strings.HasPrefix(parts[0], "failed calling webhook")
 		break
 	}
-	if amounts := quotaAmounts.FindStringSubmatch(denial.Detail); amounts != nil && denial.Cause == Quota {
-		for pair := range strings.SplitSeq(amounts[1], ",") {
-			name, requested, _ := strings.Cut(pair, "=")
-			denial.Exceeded = append(denial.Exceeded, Usage{name, requested, amountOf(name, amounts[2]), amountOf(name, amounts[3])})
-		}
+	if denial.Cause == Quota {
+		denial.Exceeded = exceeded(denial.Detail)
 	}
 	return denial
+}
+
+// exceeded is nil unless the amounts to be added are as a server would write them.
+func exceeded(detail string) (usages []Usage) {
+	amounts := quotaAmounts.FindStringSubmatch(detail)
+	if amounts == nil {
+		return nil
+	}
+	for pair := range strings.SplitSeq(amounts[1], ",") {
+		name, requested, _ := strings.Cut(pair, "=")
+		usage := Usage{name, requested, amountOf(name, amounts[2]), amountOf(name, amounts[3])}
+		if !plainAmount.MatchString(usage.Requested) || !plainAmount.MatchString(usage.Used) {
+			return nil
+		}
+		usages = append(usages, usage)
+	}
+	return usages
 }
 
 // amountOf looks a resource up in a list such as "pods=2,requests.cpu=1".

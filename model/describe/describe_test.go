@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/diagnose"
@@ -151,6 +152,17 @@ func TestPlan(t *testing.T) {
 		"THEN its process may still be running", "GUARD Unfenced: node-1 is not known to be off", "# Conditions", "# Events", "# Node")
 	refused := planFor(model.Fail, podcase.OnLostNode, "")
 	mustSay(t, Plan(&refused), "NO node node-1 is lost", "TRY force-delete")
+}
+
+func TestAManagersCommandIsShownAsOne(t *testing.T) {
+	const command = "helm rollback web --namespace=shop"
+	managed := plan.Plan{
+		Request: plan.Request{Action: action.Rollback}, Consequences: []plan.Consequence{{Effect: action.Undone}},
+		Situation: plan.Situation{Survey: &action.Survey{Manager: &action.Manager{Rollback: command}}},
+	}
+	if got := Plan(&managed)[0].Lines[0]; got.Text != command || got.Tone != model.Command {
+		t.Errorf("got %+v, which may be wrapped like prose", got)
+	}
 }
 
 func TestPlansSumUp(t *testing.T) {

@@ -36,7 +36,7 @@ func (s *section) nextSteps(p *plan.Plan) {
 		if p.Request.Action == action.Rollback {
 			command = p.Survey.Manager.Rollback
 		}
-		s.say("RUN", command, model.Plain)
+		s.say("RUN", command, model.Command)
 	}
 	if p.FollowUp != nil {
 		s.say("NEXT", "you can then "+p.FollowUp.Summary, model.Plain)

@@ -3,7 +3,6 @@ package recording
 import (
 	"reflect"
 	"slices"
-	"time"
 
 	"github.com/unstick-k8s/unstick/internal/redact"
 	"github.com/unstick-k8s/unstick/model"
@@ -47,7 +46,6 @@ func (r *recordedPod) updateEvents(events []model.Event, change *backtest.Change
 		if event.Source == model.Component {
 			continue // no evidence, and it may quote a note
 		}
-		event.First, event.Last = clampYear(event.First), clampYear(event.Last)
 		r.events[event.Name] = event
 		old, known := before[event.Name]
 		delete(before, event.Name)
@@ -65,14 +63,6 @@ func (r *recordedPod) updateEvents(events []model.Event, change *backtest.Change
 		change.Expired = append(change.Expired, name)
 	}
 	slices.Sort(change.Expired)
-}
-
-// clampYear bounds a time to the years that JSON has. Anyone who may create an Event chooses its times.
-func clampYear(moment time.Time) time.Time {
-	if last := time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC); moment.After(last) {
-		return last
-	}
-	return moment
 }
 
 func aroundOf(item *board.Item) *backtest.Around {

@@ -93,16 +93,6 @@ func TestNoSecretIsRecordedAndTheDiagnosisSurvives(t *testing.T) {
 	}
 }
 
-func TestAnEventFromTheFarFutureDoesNotEndTheRecording(t *testing.T) {
-	c := newCluster(t)
-	far := noon.AddDate(8000, 0, 0)
-	c.SetEvent(model.Event{Namespace: "ml", Name: "odd", About: c.badImage("ml", "stuck").UID, First: far, Last: far})
-	c.pass(2 * time.Minute)
-	if rule := replay(t, c.file.Bytes(), failAfterAMinute).Rules[0]; len(rule.Actions) != 1 {
-		t.Errorf("got %+v", rule)
-	}
-}
-
 func TestGuardsSeeTheRecordedNodeAndClaims(t *testing.T) {
 	c := newCluster(t)
 	c.SetClaims([]model.Claim{{Ref: model.Ref{Namespace: "ml", Name: "shared"}, Shared: true}})

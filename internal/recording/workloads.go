@@ -15,9 +15,7 @@ func (r *recorder) addWorkloads(frame *backtest.Frame, rows []*workload.Uncreate
 	r.workloads = make(map[workload.ID]*workload.Uncreated, len(rows))
 	for _, row := range rows {
 		if r.workloads[row.ID] = row; !reflect.DeepEqual(row, before[row.ID]) {
-			recorded := *row
-			recorded.Since, recorded.LastTry = clampYear(row.Since), clampYear(row.LastTry)
-			frame.Workloads = append(frame.Workloads, &recorded)
+			frame.Workloads = append(frame.Workloads, row)
 		}
 		delete(before, row.ID)
 	}

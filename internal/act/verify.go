@@ -16,9 +16,6 @@ const (
 	baseWait, longestGraceWaited = 20 * time.Second, 40 * time.Second
 	// finalizerWait is how long a controller gets to let go of a pod by itself.
 	finalizerWait = 3 * time.Second
-	pollEvery     = 250 * time.Millisecond
-	// listEvery is for a workload or a node, where each look lists pods.
-	listEvery = time.Second
 )
 
 // verify watches for the effect of the writes.
@@ -38,38 +35,6 @@ func (r *run) verify(ctx context.Context) (plan.State, string) {
 		}
 	}
 	return plan.Verify(ctx, p, observer{r.Actor, p})
-}
-
-// observer is the action.Observer of one plan.
-type observer struct {
-	*Actor
-	plan *plan.Plan
-}
-
-func (o observer) Until(ctx context.Context, seen func() bool) bool {
-	pause := pollEvery
-	if !o.plan.Target.IsPod() {
-		pause = listEvery
-	}
-	for !seen() {
-		select {
-		case <-ctx.Done():
-			return false
-		case <-time.After(pause):
-		}
-	}
-	return true
-}
-
-func (o observer) Pod(ctx context.Context, done func(*model.Pod) bool) (*model.Pod, error) {
-	return o.Writer.Await(ctx, o.plan.Pod.Ref, done)
-}
-
-func (o observer) Job(ctx context.Context) *model.Job { return o.Reader.Related(ctx, o.plan.Pod).Job }
-
-func (o observer) Server(ctx context.Context) (*model.Server, error) {
-	user, name := o.plan.Pod.Notebook()
-	return o.Hubs[o.plan.Pod.Namespace].Server(ctx, user, name)
 }
 
 // releaseFromJob gives a force-deleted pod the terminal phase that its Job waits for, if the Job keeps it.

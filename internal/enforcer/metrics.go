@@ -2,16 +2,12 @@ package enforcer
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/unstick-k8s/unstick/internal/incident"
 	"github.com/unstick-k8s/unstick/internal/notify"
@@ -22,14 +18,8 @@ import (
 	"github.com/unstick-k8s/unstick/model/policy"
 )
 
-const (
-	// Only the namespaces with the most stuck pods get a label of their own. No namespace can be named like the rest.
-	mostNamespaces, otherNamespaces = 200, "_other"
-	// hungAfter is far longer than the requests that one pass may wait for.
-	hungAfter = 2 * time.Minute
-	// starvedAfter is how long outages may follow each other too closely to act in between.
-	starvedAfter = 2 * time.Minute
-)
+// Only the namespaces with the most stuck pods get a label of their own. No namespace can be named like the rest.
+const mostNamespaces, otherNamespaces = 200, "_other"
 
 var (
 	stuckPods          = prometheus.NewDesc("unstick_stuck_pods", "Stuck pods, as last seen.", []string{"reason", "cause", "namespace"}, nil)
@@ -172,40 +162,4 @@ func namespaceLabels[T any](rows []T, namespaceOf func(T) string) map[string]str
 		}
 	}
 	return label
-}
-
-// Handler serves /healthz, /readyz and /metrics.
-func (e *Enforcer) Handler() http.Handler {
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(e.metrics, e.metrics.actions, e.metrics.posts, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
-	mux.Handle("GET /healthz", e.probe(func(latest *snapshot) string {
-		if time.Since(latest.taken) > hungAfter {
-			return "the enforcer's loop is not running"
-		}
-		return ""
-	}))
-	mux.Handle("GET /readyz", e.probe(func(latest *snapshot) string {
-		switch {
-		case !latest.status.Current():
-			return fmt.Sprint("the view is ", latest.status.State)
-		case latest.unusableFor > starvedAfter:
-			return "the connection fails too often to act in between"
-		case latest.stateUnsaved:
-			return "the state cannot be stored"
-		}
-		return ""
-	}))
-	return mux
-}
-
-func (e *Enforcer) probe(problem func(*snapshot) string) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) {
-		if why := problem(e.metrics.latest.Load()); why != "" {
-			http.Error(w, why, http.StatusServiceUnavailable)
-			return
-		}
-		_, _ = fmt.Fprintln(w, "ok") // a prober that has left needs no answer
-	}
 }

@@ -6,8 +6,10 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
+	"github.com/unstick-k8s/unstick/model/plan"
 )
 
 var heldWords = map[string]string{
@@ -40,8 +42,6 @@ func Held(code string) string {
 	return words.String()
 }
 
-var actionWords = map[model.Action]string{model.FailJob: "fail its Job", model.StopServer: "stop its server"}
-
 // Verdict says in one sentence what the policy makes of the pod, and whether that will happen
 // by itself. enforced says that an enforcer is running this policy.
 func Verdict(item *board.Item, enforced bool, now time.Time) string {
@@ -59,7 +59,8 @@ func Verdict(item *board.Item, enforced bool, now time.Time) string {
 	if acts && item.Held == "" {
 		sentence = "rule " + rule.Name + " will "
 	}
-	sentence += cmp.Or(actionWords[item.Action], string(item.Action)+" it")
+	spec, _ := action.Find(plan.Actions(), item.Action)
+	sentence += cmp.Or(spec.Phrase, string(item.Action)+" it")
 	if now.Before(deadline) {
 		sentence += " in " + model.Countdown(deadline.Sub(now))
 	} else {

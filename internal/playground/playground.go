@@ -23,8 +23,8 @@ import (
 	"github.com/unstick-k8s/unstick/model/plan"
 )
 
-// Playground plays the API server and the kubelets as far as the pod itself goes.
-// No controller replaces anything.
+// Playground plays the API server and the kubelets as far as the pod itself goes,
+// and the controllers only where a fix needs them.
 type Playground struct {
 	*dump.Dump
 	// mu makes each write one step.

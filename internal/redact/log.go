@@ -78,7 +78,7 @@ func withoutLastGroup(text string, setting *regexp.Regexp) string {
 
 // withoutRandom keeps the rest of a path that has one random part.
 func withoutRandom(word string) string {
-	if looksRandom(word) && !strings.HasPrefix(word, "/") || strings.Contains(word, "+") && looksRandom(word) {
+	if isPath := strings.HasPrefix(word, "/") && !strings.Contains(word, "+"); !isPath && looksRandom(word) {
 		return redacted
 	}
 	parts := strings.Split(word, "/")

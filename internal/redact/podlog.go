@@ -20,16 +20,15 @@ const shortestSecret = 4
 
 // rememberSettings notes the env values and arguments that must not show in the log of a pod that may be in trouble.
 func (o *Objects) rememberSettings(pod *corev1.Pod) {
-	calm := func(status corev1.ContainerStatus) bool { return status.Ready && status.RestartCount == 0 }
-	if statuses := pod.Status.ContainerStatuses; len(statuses) > 0 && pod.DeletionTimestamp == nil && len(pod.Spec.InitContainers) == 0 &&
-		!slices.ContainsFunc(statuses, func(status corev1.ContainerStatus) bool { return !calm(status) }) {
+	if calm(pod) {
 		return
 	}
 	var values []string
 	add := func(name, value string) {
 		name = strings.TrimLeft(name, "-")
-		if SecretName(name) && len(value) >= shortestSecret && !noSecret.MatchString(value) && !strings.HasPrefix(value, "/") ||
-			len(value) >= shortestValue && !addressName.MatchString(name) && !everydayValue.MatchString(value) {
+		namedSecret := SecretName(name) && len(value) >= shortestSecret && !noSecret.MatchString(value) && !strings.HasPrefix(value, "/")
+		unusual := len(value) >= shortestValue && !addressName.MatchString(name) && !everydayValue.MatchString(value)
+		if namedSecret || unusual {
 			values = append(values, value)
 		}
 	}
@@ -53,6 +52,13 @@ func (o *Objects) rememberSettings(pod *corev1.Pod) {
 	// The longest goes first, in case it has another inside it.
 	slices.SortFunc(values, func(a, b string) int { return len(b) - len(a) })
 	o.settings[[2]string{pod.Namespace, pod.Name}] = values
+}
+
+// calm reports whether the pod is plainly well, so that its log is not read.
+func calm(pod *corev1.Pod) bool {
+	statuses := pod.Status.ContainerStatuses
+	troubled := func(status corev1.ContainerStatus) bool { return !status.Ready || status.RestartCount != 0 }
+	return len(statuses) > 0 && pod.DeletionTimestamp == nil && len(pod.Spec.InitContainers) == 0 && !slices.ContainsFunc(statuses, troubled)
 }
 
 // Log redacts what a pod's container wrote, line by line. The pod must have been through Redact.

@@ -43,8 +43,12 @@ func (r Result) Sections() []model.Section {
 	for _, rule := range r.before {
 		sections = append(sections, rule.section("Before: "))
 	}
+	prefix := ""
+	if r.compared {
+		prefix = "After: "
+	}
 	for _, rule := range r.Rules {
-		sections = append(sections, rule.section(map[bool]string{true: "After: "}[r.compared]))
+		sections = append(sections, rule.section(prefix))
 	}
 	return sections
 }

@@ -41,10 +41,11 @@ func (d *Decision) shareAll(items []*board.Item, ledger Ledger, rules *policy.Po
 		}
 	}
 	d.share(items, spends, rules.Limits.PerMinute, now)
-	for _, item := range d.Go[min(max(left, 0), len(d.Go)):] {
+	going := min(max(left, 0), len(d.Go))
+	for _, item := range d.Go[going:] {
 		d.hold(item, PerMinute, "all rules together get "+model.Plural(maxPerMinute, "action")+" a minute", now.Add(time.Second))
 	}
-	d.Go = d.Go[:min(max(left, 0), len(d.Go))]
+	d.Go = d.Go[:going]
 }
 
 func partition[T any](all []T, test func(T) bool) (passed, others []T) {

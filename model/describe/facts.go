@@ -88,9 +88,16 @@ func (s *section) events(events []model.Event, most int, now time.Time) {
 		if i == 0 {
 			s.row(model.Muted, "AGO", "EVENT")
 		}
-		repeats := when(event.Count > 1, " x"+strconv.Itoa(event.Count)+when(!event.First.IsZero() && event.Last.Sub(event.First) >= time.Second, " in "+model.Age(event.Last.Sub(event.First))))
-		s.row(when(event.Warning, model.Caution), age(event.Last, now), join(": ", event.Reason+repeats, event.Message))
+		s.row(when(event.Warning, model.Caution), age(event.Last, now), join(": ", event.Reason+repeats(event), event.Message))
 	}
+}
+
+func repeats(event model.Event) string {
+	if event.Count <= 1 {
+		return ""
+	}
+	span := event.Last.Sub(event.First)
+	return " x" + strconv.Itoa(event.Count) + when(!event.First.IsZero() && span >= time.Second, " in "+model.Age(span))
 }
 
 func node(facts model.Facts, now time.Time) section {

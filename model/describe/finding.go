@@ -20,7 +20,7 @@ func Headline(finding *model.Finding) string {
 	return fill(adviceFor(finding).Headline, finding)
 }
 
-// Evidence says what is placeholder to this pod, for its row. It can be empty.
+// Evidence says what is particular to this pod, for its row. It can be empty.
 func Evidence(finding *model.Finding) string {
 	pod := finding.Pod
 	var parts []string

@@ -18,8 +18,6 @@ func Plan(p *plan.Plan) []model.Section {
 	if p.Refusal != nil {
 		head.say("NO", p.Refusal.Why, model.Danger)
 		head.say("TRY", string(when(p.Refusal.Instead != p.Request.Action, p.Refusal.Instead)), model.Plain)
-	}
-	if p.Refusal != nil {
 		head.trouble(p)
 		return sections(head)
 	}
@@ -48,7 +46,6 @@ func Plan(p *plan.Plan) []model.Section {
 	return sections(head, conditions(p.Pod, p.Now), timeline(p.Facts, recentEvents, p.Now), node(p.Facts, p.Now))
 }
 
-// targetName allows for a plan that an outside ui.Source has made by hand, without a target.
 func (s *section) trouble(p *plan.Plan) {
 	if p.Pod != nil {
 		s.say("NOTE", note(p.Pod, p.Now), model.Caution)
@@ -59,6 +56,7 @@ func (s *section) trouble(p *plan.Plan) {
 	}
 }
 
+// targetName allows for a plan that an outside ui.Source has made by hand, without a target.
 func targetName(p *plan.Plan) string {
 	if p.Pod != nil {
 		return p.Pod.String()

@@ -73,7 +73,7 @@ var fence = definition{
 					left = podsWhere(pods, oneOf(released))
 				}
 			}
-			return !slices.ContainsFunc(left, func(pod *model.Pod) bool { return !keptByFinalizer(pod) || pod.Grace > 0 || !pod.Deleting() })
+			return !slices.ContainsFunc(left, mayYetGo)
 		})
 		switch {
 		case problem != nil:
@@ -88,6 +88,9 @@ var fence = definition{
 func keptByFinalizer(pod *model.Pod) bool {
 	return slices.ContainsFunc(pod.Finalizers, func(name string) bool { return name != JobFinalizer })
 }
+
+// mayYetGo is false once nothing but a finalizer keeps the pod, which no waiting changes.
+func mayYetGo(pod *model.Pod) bool { return !pod.Deleting() || pod.Grace > 0 || !keptByFinalizer(pod) }
 
 func claimsOf(pods []*model.Pod) (claims []string) {
 	for _, pod := range pods {

@@ -30,16 +30,6 @@ func (d *Dump) status(scope feed.Scope) board.Status {
 			status.Notices = append(status.Notices, "some "+plural+" may be missing, as a file could not be read")
 		}
 	}
-	for i, err := range d.info.Unreadable {
-		if i == mostFilesNamed {
-			status.Notices = append(status.Notices, "could not read "+model.Plural(len(d.info.Unreadable)-i, "more file"))
-			break
-		}
-		status.Notices = append(status.Notices, "could not read "+err.Error())
-	}
-	if d.info.Unapplied > 0 {
-		status.Notices = append(status.Notices, "left out "+d.unapplied())
-	}
 	if !d.info.Listed["Node"] {
 		status.Unseen = append(status.Unseen, "nodes")
 		status.Notices = append(status.Notices, "the dump has no nodes, so a lost node can only be guessed from its pods")
@@ -57,6 +47,16 @@ func (d *Dump) status(scope feed.Scope) board.Status {
 	}
 	if d.info.Selector != "" {
 		status.Notices = append(status.Notices, "the snapshot has only the pods that match "+d.info.Selector+", so it cannot show that a workload is down")
+	}
+	for i, err := range d.info.Unreadable {
+		if i == mostFilesNamed {
+			status.Notices = append(status.Notices, "could not read "+model.Plural(len(d.info.Unreadable)-i, "more file"))
+			break
+		}
+		status.Notices = append(status.Notices, "could not read "+err.Error())
+	}
+	if d.info.Unapplied > 0 {
+		status.Notices = append(status.Notices, "left out "+d.unapplied())
 	}
 	if d.info.FilesRead > 0 {
 		status.Notices = append(status.Notices, fmt.Sprintf("read %s, and skipped %d with nothing that unstick uses", model.Plural(d.info.FilesRead, "file"), d.info.FilesSkipped))

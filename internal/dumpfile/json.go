@@ -2,7 +2,6 @@ package dumpfile
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -99,7 +98,9 @@ func (s *jsonStream) readDocuments() error {
 		}
 		return doc.finish()
 	}
-	s.kindless = cmp.Or(s.kindless, atLine(s.line(), errNoKind))
+	if s.kindless == nil {
+		s.kindless = atLine(s.line(), errNoKind)
+	}
 	return s.tokens.SkipValue()
 }
 

@@ -11,7 +11,7 @@ const mostProseLines = 100
 var (
 	fence = []byte("```")
 	// dataLine is one with which JSON or YAML can start. Kubernetes' fields start in lower case, and a title does not.
-	dataLine = regexp.MustCompile(`^\s*(\{|\[\s*([\[\]{"]|$)|%YAML|==== |(---|-|["']?([a-z][\w./-]*|Kind|ApiVersion|Items|Metadata)["']? *:)(\s|$))`)
+	dataLine = regexp.MustCompile(`^\s*(\{|\[\s*([\[\]{"]|$)|%YAML|==== |(---|-|["']?([a-z_.][\w./-]*|Kind|ApiVersion|Items|Metadata)["']? *:)(\s|$))`)
 	// aside is a Markdown fence, or a shell prompt that is bare or runs kubectl.
 	aside = regexp.MustCompile("^(```|~~~|([^#\\s].{0,200}#|([^#\\s].{0,200})?[$%>❯])( *(kubectl|oc|k) |\\s*$))")
 )

@@ -42,11 +42,10 @@ func (r *reader) readFolder(root string) error {
 			return fs.SkipDir
 		case !hidden && (err != nil || statErr != nil && dumpName.MatchString(path)):
 			r.noteDamage(path, cmp.Or(err, statErr), podKind)
-			return nil
-		case hidden, statErr != nil, !stat.Mode().IsRegular():
-			return nil
+		case !hidden && statErr == nil && stat.Mode().IsRegular():
+			return r.readMember(member{name: path, size: stat.Size()}, func() (io.ReadCloser, error) { return os.Open(path) })
 		}
-		return r.readMember(member{name: path, size: stat.Size()}, func() (io.ReadCloser, error) { return os.Open(path) })
+		return nil
 	})
 }
 

@@ -142,6 +142,7 @@ func TestADamagedFileCostsOnlyItself(t *testing.T) {
 		{"cut.txt", podJSON[:50], "truncated", []string{"Pod"}},
 		{"cut-before-pods.json", list(eventJSON, podJSON)[:len(eventJSON)+40], "truncated", []string{"Event", "Pod"}},
 		{"cut.yaml", strings.Split(asYAML(strings.Replace(podJSON, "web", "cut", 1)), "status:")[0], "truncated", []string{"Pod"}},
+		{"mail.txt", "> " + strings.ReplaceAll(asYAML(podJSON), "\n", "\n> "), "remove what comes before the object", []string{"Pod"}},
 		{"empty.json", "", "the file is empty", []string{"Pod"}},
 		{"refused.json", "Error from server (Forbidden): " + secret, "error message from kubectl", []string{"Pod"}},
 		{"more.tar.zst", "\x28\xb5\x2f\xfd", "zstd archive", []string{"Pod"}},

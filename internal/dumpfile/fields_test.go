@@ -69,7 +69,7 @@ func TestAWrongTypeRefusesAnObjectOrChangesNoFact(t *testing.T) {
 		return nil, err
 	}
 	var recorded struct{ Items []map[string]any }
-	must(0, json.Unmarshal([]byte(sampleCase("recorded.json")), &recorded))
+	must(0, json.Unmarshal([]byte(recordedCluster()), &recorded))
 	tried := map[string]bool{}
 	for _, item := range recorded.Items {
 		kind := fmt.Sprint(item["kind"])

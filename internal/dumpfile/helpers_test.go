@@ -68,8 +68,8 @@ func gzipped(content string) string {
 	return out.String()
 }
 
-func sampleCase(name string) string {
-	return string(must(os.ReadFile(filepath.Join("..", "..", "testdata", "cases", name))))
+func recordedCluster() string {
+	return string(must(os.ReadFile(filepath.Join("..", "..", "testdata", "cases", "recorded.json"))))
 }
 
 func collect(limits limits, stdin string, paths ...string) (objects []runtime.Object, info Info, err error) {

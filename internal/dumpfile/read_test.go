@@ -101,7 +101,7 @@ func TestEveryFormGivesTheSameObjects(t *testing.T) {
 }
 
 func TestRecordedClusterReadsAlikeAsJSONAndYAML(t *testing.T) {
-	recorded := sampleCase("recorded.json")
+	recorded := recordedCluster()
 	var whole struct{ Items []typeMeta }
 	if err := json.Unmarshal([]byte(recorded), &whole); err != nil {
 		t.Fatal(err)

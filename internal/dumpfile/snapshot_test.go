@@ -49,7 +49,7 @@ func TestFirstSnapshotFormatStillOpens(t *testing.T) {
 
 func TestSnapshotReopensAsTheRedactedObjects(t *testing.T) {
 	var redactor redact.Objects
-	objects, info := mustRead(t, sampleCase("recorded.json"))
+	objects, info := mustRead(t, recordedCluster())
 	info.Now, info.Context = noon, "lab"
 	reopened, reopenedInfo := mustRead(t, snapshotOf(t, info, objects...))
 	for _, object := range objects {

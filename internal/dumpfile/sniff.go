@@ -57,6 +57,7 @@ var (
 	jsonStart   = regexp.MustCompile(`^\s*(\[\s*)*(\{\s*(["}]|$)|\]|$)|^\s*\[\s*[^\s{]`)
 	objectField = regexp.MustCompile(`\b(apiVersion|kind|metadata)["']?\s*:`)
 	objectStart = regexp.MustCompile(`^([\s\[{-]|#.*\n)*["']?(apiVersion|kind|items|metadata|type)["']?\s*:`)
+	podLine     = regexp.MustCompile(`(?m)^[-> \x{a0}]*"?kind"?:[ \x{a0}]*"?Pod(List)?\b`)
 	kindField   = regexp.MustCompile(`kind["']?\s*:\s*["']?(\w+?)(List)?\b`)
 )
 
@@ -78,5 +79,6 @@ func (s *podSpotter) Write(text []byte) (int, error) {
 
 // mayBeDump is the test for a file with any name, which may be a large log that quotes an object.
 func (t *text) mayBeDump() bool {
-	return bytes.Contains(t.start(), []byte("metadata")) && t.skipProse() == nil && objectStart.Match(t.start())
+	start := t.start()
+	return bytes.Contains(start, []byte("metadata")) && (podLine.Match(start) || t.skipProse() == nil && objectStart.Match(t.start()))
 }

@@ -83,7 +83,7 @@ func TestMutatedFiles(t *testing.T) {
 }
 
 func BenchmarkRead(b *testing.B) {
-	recorded := sampleCase("recorded.json")
+	recorded := recordedCluster()
 	for name, content := range map[string][]byte{"JSON": []byte(recorded), "YAML": []byte(asYAML(recorded))} {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(content)))

@@ -41,14 +41,6 @@ func (c Clusters) context(cluster int) string {
 	return model.Clean(c[cluster].Status.Source)
 }
 
-// withContext puts a first column before a table's cells, where there are several clusters.
-func (c Clusters) withContext(context string, cells ...string) []string {
-	if len(c) == 1 {
-		return cells
-	}
-	return slices.Insert(cells, 0, context)
-}
-
 // Warnings says what qualifies each board.
 func (c Clusters) Warnings() (warnings []string) {
 	for i, each := range c {

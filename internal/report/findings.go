@@ -167,7 +167,7 @@ func (c Clusters) FindingList(order Order) FindingList {
 	list := FindingList{
 		APIVersion: model.APIVersion, Kind: "FindingList", Now: c.now(), Warnings: c.Warnings(), MissingContexts: c.Missing(), Items: []Finding{}, Workloads: []Workload{},
 	}
-	for _, each := range c.pods(order) {
+	for each := range c.pods(order) {
 		finding := NewFinding(each.row, each.from.Now)
 		finding.Context = each.context
 		list.Items = append(list.Items, finding)

@@ -159,7 +159,7 @@ func cleanAll(texts []string) []string {
 func (c Clusters) IncidentTable(out io.Writer, layout Layout) error {
 	var rows [][]string
 	if !layout.NoHeaders {
-		rows = append(rows, append([]string{"#"}, c.withContext("CONTEXT", "CODE", "OBJECT", "DOWN", "PODS", "FOR", "ROOT CAUSE AND FIX")...))
+		rows = append(rows, []string{"#", "CONTEXT", "CODE", "OBJECT", "DOWN", "PODS", "FOR", "ROOT CAUSE AND FIX"})
 	}
 	for _, placed := range c.incidents(layout.Order) {
 		each := placed.row
@@ -175,9 +175,12 @@ func (c Clusters) IncidentTable(out io.Writer, layout Layout) error {
 		if layout.Wide && each.Fix.Command != "" {
 			text += ". Run: " + each.Fix.Command
 		}
-		rows = append(rows, append([]string{strconv.Itoa(placed.number)}, c.withContext(
-			placed.context, code, each.Object.String(), strconv.Itoa(down), strconv.Itoa(len(each.Pods)), model.Age(placed.from.Now.Sub(each.Since)), text,
-		)...))
+		rows = append(rows, []string{
+			strconv.Itoa(placed.number), placed.context, code, each.Object.String(), strconv.Itoa(down), strconv.Itoa(len(each.Pods)), model.Age(placed.from.Now.Sub(each.Since)), text,
+		})
+	}
+	for i := 0; len(c) == 1 && i < len(rows); i++ {
+		rows[i] = slices.Delete(rows[i], 1, 2)
 	}
 	return Columns(out, "", rows)
 }

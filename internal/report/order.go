@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/unstick-k8s/unstick/internal/incident"
@@ -28,36 +29,44 @@ func Orders() []Order { return []Order{ByHarm, ByAge, ByName, ByDeadline} }
 var last = map[bool]int{true: 1}
 
 // pods keeps those with one cause together, whichever clusters they are in.
-func (c Clusters) pods(o Order) []located[*board.Item] {
-	items, clusterOf := slices.Clip(c[0].Items), map[*board.Item]int{}
+func (c Clusters) pods(o Order) iter.Seq[located[*board.Item]] {
+	// The first cluster's pods are left out of clusterOf, so that one cluster alone needs no index.
+	all, clusterOf := slices.Clip(c[0].Items), map[*board.Item]int{}
 	for i, each := range c[1:] {
-		items = append(items, each.Items...)
+		all = append(all, each.Items...)
 		for _, item := range each.Items {
 			clusterOf[item] = i + 1
 		}
 	}
-	pods := make([]located[*board.Item], 0, len(items))
-	for _, branch := range board.Tree(items, board.ByReason) {
+	byCluster := func(a, b *board.Item) int { return clusterOf[a] - clusterOf[b] }
+	items := make([]*board.Item, 0, len(all))
+	for _, branch := range board.Tree(all, board.ByReason) {
 		for _, group := range branch.Groups {
-			slices.SortStableFunc(group.Items, func(a, b *board.Item) int { return clusterOf[a] - clusterOf[b] })
-			for _, item := range group.Items {
-				pods = append(pods, locate(c, clusterOf[item], item))
+			if len(c) > 1 {
+				slices.SortStableFunc(group.Items, byCluster)
 			}
+			items = append(items, group.Items...)
 		}
 	}
-	slices.SortStableFunc(pods, func(first, second located[*board.Item]) int {
-		switch a, b := first.row, second.row; o {
+	slices.SortStableFunc(items, func(a, b *board.Item) int {
+		switch o {
 		case ByAge:
 			return a.Since.Compare(b.Since)
 		case ByName:
-			return cmp.Or(cmp.Compare(first.context, second.context), cmp.Compare(a.Pod.Namespace, b.Pod.Namespace), cmp.Compare(a.Pod.Name, b.Pod.Name))
+			return cmp.Or(byCluster(a, b), cmp.Compare(a.Pod.Namespace, b.Pod.Namespace), cmp.Compare(a.Pod.Name, b.Pod.Name))
 		case ByDeadline:
 			one, other := a.Verdict.Deadline, b.Verdict.Deadline
 			return cmp.Or(last[one.IsZero()]-last[other.IsZero()], one.Compare(other))
 		}
 		return 0
 	})
-	return pods
+	return func(yield func(located[*board.Item]) bool) {
+		for _, item := range items {
+			if !yield(locate(c, clusterOf[item], item)) {
+				return
+			}
+		}
+	}
 }
 
 func (c Clusters) workloads(o Order) (rows []located[*workload.Uncreated]) {

@@ -51,37 +51,45 @@ type Layout struct {
 
 // Table prints one row for each workload that cannot create its pods, and then one for each stuck pod.
 func (c Clusters) Table(out io.Writer, layout Layout) error {
-	heading := tableRow{"CONTEXT", "NAMESPACE", "POD", "REASON", "CAUSE", "FOR", "POLICY WOULD", "SUBJECT", "NODE", "OWNER", "CONTAINER", "RULE", "READY", "MESSAGE"}
+	heading := tableRow{"NAMESPACE", "POD", "REASON", "CAUSE", "FOR", "POLICY WOULD", "SUBJECT", "NODE", "OWNER", "CONTAINER", "RULE", "READY", "MESSAGE"}
 	enforced := slices.ContainsFunc(c, func(each Cluster) bool { return each.Status.Enforced })
 	if enforced {
 		heading.policy = "POLICY"
 	}
 	var rows []tableRow
-	for _, each := range c.workloads(layout.Order) {
-		row := workloadRow(each.row, each.from.Triage, each.from.Now)
-		row.context = each.context
-		rows = append(rows, row)
+	// contexts is the first column, which stays empty with one cluster.
+	var contexts []string
+	add := func(context string, row tableRow) {
+		if rows = append(rows, row); len(c) > 1 {
+			contexts = append(contexts, context)
+		}
 	}
-	for _, each := range c.pods(layout.Order) {
+	if !layout.NoHeaders {
+		add("CONTEXT", heading)
+	}
+	headings := len(rows)
+	for _, each := range c.workloads(layout.Order) {
+		add(each.context, workloadRow(each.row, each.from.Triage, each.from.Now))
+	}
+	for each := range c.pods(layout.Order) {
 		row := podRow(each.row, each.from.Status, each.from.Now)
-		if row.context = each.context; enforced && !each.from.Status.Enforced && each.row.Held == "" && !each.row.Verdict.Deadline.IsZero() {
+		if enforced && !each.from.Status.Enforced && each.row.Held == "" && !each.row.Verdict.Deadline.IsZero() {
 			row.policy = "would " + row.policy // the heading no longer says so
 		}
-		rows = append(rows, row)
+		add(each.context, row)
 	}
-	counted := slices.ContainsFunc(rows, func(row tableRow) bool { return row.ready != "" })
-	if !layout.NoHeaders {
-		rows = slices.Insert(rows, 0, heading)
-	}
+	counted := slices.ContainsFunc(rows[headings:], func(row tableRow) bool { return row.ready != "" })
 	cells := make([][]string, len(rows))
 	for i, row := range rows {
-		cells[i] = append(c.withContext(row.context, row.namespace, row.name, row.reason, row.cause), row.details(layout.Wide, counted)...)
+		cells[i] = append([]string{row.namespace, row.name, row.reason, row.cause}, row.details(layout.Wide, counted)...)
+	}
+	for i, context := range contexts {
+		cells[i] = slices.Insert(cells[i], 0, context)
 	}
 	return Columns(out, "", cells)
 }
 
 type tableRow struct {
-	context                                              string
 	namespace, name, reason, cause, age, policy, subject string
 	node, owner, container, rule, ready, message         string
 }
@@ -149,7 +157,7 @@ func countdown(item *board.Item, status board.Status, now time.Time) string {
 // Names prints NAMESPACE/POD for each stuck pod, which is what the other commands take.
 func Names(out io.Writer, current *board.Board, order Order) error {
 	var rows [][]string
-	for _, each := range (Clusters{{Board: current}}).pods(order) {
+	for each := range (Clusters{{Board: current}}).pods(order) {
 		rows = append(rows, []string{each.row.Pod.String()})
 	}
 	return Columns(out, "", rows)

@@ -254,3 +254,16 @@ func TestALoginWaitsForItsKey(t *testing.T) {
 	d.press("L")
 	d.misses("asks you to log in")
 }
+
+func TestAContextsNameStaysText(t *testing.T) {
+	const hostile = "us\x1b]0;owned\a\x1b[2J\nx"
+	all := fleet{}
+	all.add(hostile, "web")
+	d := all.show(t, hostile, hostile+"2")
+	for _, keys := range []string{"j", "tab", "d", "esc F", "esc C", "esc !"} {
+		d.ask(keys)
+		if frame := d.app.View(); strings.Contains(frame.Content+frame.WindowTitle, "\x1b]") || strings.Contains(frame.Content, "\x1b[2J") || strings.Count(frame.Content, "\n") != 23 {
+			t.Fatalf("after %s:\n%q", keys, frame.Content)
+		}
+	}
+}

@@ -20,10 +20,12 @@ e2e-versions:
 
 PODS ?= 15000 150000
 STUCK ?= 3000 30000
+CLUSTERS ?= 20
 bench: build
 	hack/lab install
 	go run ./hack/bench -unstick ./unstick $(PODS)
 	go run ./hack/bench -unstick ./unstick -outage $(STUCK)
+	go run ./hack/bench -unstick ./unstick -clusters $(CLUSTERS) 2000
 
 # Rewrites the generated tables and the picture.
 docs:

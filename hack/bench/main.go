@@ -26,6 +26,8 @@ type options struct {
 	peers       bool
 	// outage makes every pod stuck.
 	outage, link bool
+	// clusters is how many contexts share one dashboard; zero measures one alone.
+	clusters int
 	// lab is the folder of a lab that is already filled.
 	lab string
 }
@@ -38,6 +40,7 @@ func main() {
 	flag.BoolVar(&o.peers, "peers", true, "measure kubectl and k9s too")
 	flag.BoolVar(&o.outage, "outage", false, "make every pod stuck")
 	flag.BoolVar(&o.link, "link", true, "with -outage, measure over a bad link too")
+	flag.IntVar(&o.clusters, "clusters", 0, "measure one dashboard of this many contexts, each with that many pods")
 	flag.StringVar(&o.lab, "lab", "", "use the filled lab in this folder, with LAB_PORT set, and leave it running")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -90,6 +93,9 @@ func bench(ctx context.Context, o options, pods int) (err error) {
 	}
 	if o.outage {
 		return outage(ctx, o, pods)
+	}
+	if o.clusters > 0 {
+		return clusters(ctx, o, pods)
 	}
 	return compare(ctx, o, pods)
 }

@@ -23,12 +23,12 @@ func useContexts(t *testing.T, servers map[string]*apitest.Server) {
 	for name, server := range servers {
 		merged.Contexts[name] = &clientcmdapi.Context{Cluster: name, AuthInfo: name}
 		if server == nil {
-			merged.Clusters[name] = &clientcmdapi.Cluster{Server: strings.Replace(addressOf(t, apitest.New(t)), "http:", "https:", 1)}
+			merged.Clusters[name] = &clientcmdapi.Cluster{Server: strings.Replace(addressOf(apitest.New(t)), "http:", "https:", 1)}
 			merged.AuthInfos[name] = &clientcmdapi.AuthInfo{Exec: &clientcmdapi.ExecConfig{
 				APIVersion: "client.authentication.k8s.io/v1", Command: filepath.Join(t.TempDir(), "login"), InteractiveMode: clientcmdapi.NeverExecInteractiveMode,
 			}}
 		} else {
-			merged.Clusters[name], merged.AuthInfos[name] = &clientcmdapi.Cluster{Server: addressOf(t, server)}, &clientcmdapi.AuthInfo{}
+			merged.Clusters[name], merged.AuthInfos[name] = &clientcmdapi.Cluster{Server: addressOf(server)}, &clientcmdapi.AuthInfo{}
 		}
 	}
 	path := filepath.Join(t.TempDir(), "kubeconfig")
@@ -38,7 +38,7 @@ func useContexts(t *testing.T, servers map[string]*apitest.Server) {
 	t.Setenv("KUBECONFIG", path)
 }
 
-func addressOf(t *testing.T, server *apitest.Server) string {
+func addressOf(server *apitest.Server) string {
 	return clientcmd.GetConfigFromFileOrDie(server.KubeconfigFile()).Clusters[apitest.Context].Server
 }
 

@@ -56,6 +56,7 @@ type Dump struct {
 
 	lastFamily *family
 	podPacker  squeeze.Packer
+	record     []byte // a buffer for podPacker
 }
 
 type objectsByName = map[model.Ref]evidence.Object

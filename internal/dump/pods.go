@@ -65,8 +65,10 @@ func (d *Dump) setPod(object *corev1.Pod, pod *model.Pod) {
 	}
 	if healthy(pod) && len(d.pods) > mostHealthyManifests {
 		abridge(object, pod)
-		record, _ := object.Marshal() // Kubernetes' own types always encode
-		dumped.facts, dumped.packed = nil, d.podPacker.Pack(record)
+		size := object.Size()
+		d.record = slices.Grow(d.record[:0], size)[:size]
+		_, _ = object.MarshalToSizedBuffer(d.record) // Kubernetes' own types always encode
+		dumped.facts, dumped.packed = nil, d.podPacker.Pack(d.record)
 	} else if text, err := trim.Manifest(object); err == nil {
 		dumped.packed = d.pack(text)
 	}

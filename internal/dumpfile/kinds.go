@@ -63,7 +63,16 @@ func (t typeMeta) isUsed() bool {
 }
 
 // jsonOptions accept what encoding/json does, but give errors that say where they are.
-var jsonOptions = json.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false))
+var jsonOptions = json.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false), json.WithUnmarshalers(fastTimes))
+
+// fastTimes does what Time's own method does, without a second JSON parser for each of a pod's dozen times.
+var fastTimes = json.UnmarshalFunc(func(raw []byte, into *metav1.Time) error {
+	if into.Time.UnmarshalJSON(raw) != nil || into.IsZero() {
+		return into.UnmarshalJSON(raw)
+	}
+	into.Time = into.Local()
+	return nil
+})
 
 func unmarshal(raw []byte, into any) error { return json.Unmarshal(raw, into, jsonOptions) }
 

@@ -5,49 +5,40 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/unstick-k8s/unstick/model"
 )
 
-// An envelope is an object of which only the identity is decoded.
+// An envelope is an object of which only the type is decoded.
 type envelope struct {
 	typeMeta
 	Metadata *struct {
-		Namespace, Name string
 		// SnakeCase marks the Python client's own field names, which would all be skipped as unknown.
 		SnakeCase json.RawMessage `json:"creation_timestamp"`
 	} `json:"metadata"`
 	// Type and Object are those of a watch event.
 	Type   string          `json:"type"`
 	Object json.RawMessage `json:"object"`
-	Spec   shortcut        `json:"spec"`
 
 	raw []byte
 	at  position
 }
 
-// A shortcut ends the decoding of an envelope that has its identity, as the bulk of an object follows.
-type shortcut struct{ of *envelope }
-
-var errShortcut = errors.New("the identity is known")
-
-func (s *shortcut) UnmarshalJSONFrom(tokens *jsontext.Decoder) error {
-	if s.of.isComplete() && s.of.Metadata != nil {
-		return errShortcut
-	}
-	return tokens.SkipValue()
-}
+var podStart = regexp.MustCompile(`^\{\s*("apiVersion": ?"v1",\s*"kind": ?"Pod"|"kind": ?"Pod",\s*"apiVersion": ?"v1")`)
 
 // openEnvelope takes valid JSON.
 func openEnvelope(raw []byte, at position) envelope {
+	if podStart.Match(raw[:min(len(raw), 100)]) { // saves a pass over the bulk of a dump
+		return envelope{typeMeta: typeMeta{"v1", podKind}, raw: raw, at: at}
+	}
 	object := envelope{raw: raw, at: at}
-	object.Spec.of = &object
-	if err := unmarshal(raw, &object); err != nil && !errors.Is(err, errShortcut) {
+	if unmarshal(raw, &object) != nil {
 		// This slower call goes on past a field of another type. In a foreign kind that is no concern, and in a known one decode reports it.
 		_ = json.Unmarshal(raw, &object)
 	}
@@ -56,7 +47,7 @@ func openEnvelope(raw []byte, at position) envelope {
 
 // hold packs an object that cannot be visited yet.
 func (r *reader) hold(e envelope) envelope {
-	e.raw, e.Spec.of = r.packer.Pack(e.raw), nil
+	e.raw = r.packer.Pack(e.raw)
 	return e
 }
 
@@ -78,10 +69,11 @@ func (e envelope) within(list typeMeta) envelope {
 }
 
 func (e envelope) String() string {
-	if e.Metadata == nil {
-		return e.Kind
+	var object struct {
+		Metadata struct{ Namespace, Name string }
 	}
-	return e.Kind + " " + strings.TrimPrefix(e.Metadata.Namespace+"/"+e.Metadata.Name, "/")
+	_ = json.Unmarshal(e.raw, &object)
+	return e.Kind + " " + strings.TrimPrefix(object.Metadata.Namespace+"/"+object.Metadata.Name, "/")
 }
 
 // accept visits the object if unstick uses its kind.
@@ -114,7 +106,7 @@ func (f *file) accept(e envelope) error {
 	object, err := decode(e.typeMeta, e.raw)
 	if err != nil {
 		err = fmt.Errorf("%s: %w", model.Bound(e.String(), 320), explainDecoding(err))
-	} else if e.Metadata == nil || e.Metadata.Name == "" && e.Kind != "Event" {
+	} else if object.(metav1.Object).GetName() == "" && (e.Kind != "Event" || e.Metadata == nil) {
 		err = fmt.Errorf("the %s has no metadata.name; is the file truncated?", e.Kind)
 	}
 	if err != nil && !slices.Contains(essentialKinds, e.Kind) {
@@ -134,7 +126,7 @@ func (f *file) accept(e envelope) error {
 	}
 	f.list(e.Kind)
 	if !f.inSnapshot {
-		f.survey.see(e.Kind, e.Metadata.Namespace)
+		f.survey.see(e.Kind, object.(metav1.Object).GetNamespace())
 	}
 	f.visit(object)
 	return nil

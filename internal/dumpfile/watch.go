@@ -13,6 +13,7 @@ func (e envelope) isWatchEvent() bool {
 func (f *file) acceptWatchEvent(event envelope) error {
 	f.recognized = true
 	object := openEnvelope(event.Object, event.at)
+	key := object.String()
 	switch {
 	case event.Type == "ERROR":
 		return event.at.wrap(explainStatus(object.raw))
@@ -22,13 +23,13 @@ func (f *file) acceptWatchEvent(event envelope) error {
 		return nil
 	case event.Type == "DELETED":
 		f.list(object.Kind)
-		delete(f.watched, object.String())
+		delete(f.watched, key)
 		return nil
 	}
-	if _, exists := f.watched[object.String()]; !exists {
-		f.watchOrder = append(f.watchOrder, object.String())
+	if _, exists := f.watched[key]; !exists {
+		f.watchOrder = append(f.watchOrder, key)
 	}
-	f.watched[object.String()] = f.hold(object)
+	f.watched[key] = f.hold(object)
 	return nil
 }
 

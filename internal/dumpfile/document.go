@@ -53,12 +53,12 @@ func (d *document) addField(key string, value []byte) error {
 	return nil
 }
 
-func (d *document) addItem(raw []byte, line int) error {
+func (d *document) addItem(object envelope, line int) error {
 	d.items++
 	if d.objectsSpent++; d.Kind != "" && !d.isList() {
 		return nil
 	}
-	object := openEnvelope(raw, position{line, d.items})
+	object.at = position{line, d.items}
 	if len(d.waiting) > 0 || !object.isComplete() && !d.isComplete() {
 		d.waiting = append(d.waiting, d.hold(object))
 		return nil
@@ -68,7 +68,9 @@ func (d *document) addItem(raw []byte, line int) error {
 
 func (d *document) finish() error {
 	if d.objectsSpent++; !d.hasItems || d.Kind != "" && !d.isList() {
-		return d.accept(openEnvelope(append(d.fields, '}'), position{line: d.line}))
+		object := openEnvelope(append(d.fields, '}'))
+		object.at.line = d.line
+		return d.accept(object)
 	}
 	if d.group() == "unstick" {
 		return fmt.Errorf("this is a report from unstick, %w, or with: unstick snapshot -o FILE", errNotDump)
@@ -103,7 +105,7 @@ func (f *file) acceptWholeList(list envelope) error {
 	doc := f.newDocument(list.at.line)
 	doc.typeMeta, doc.hasItems = list.typeMeta, true
 	for _, raw := range content.Items {
-		if err := doc.addItem(raw, list.at.line); err != nil {
+		if err := doc.addItem(openEnvelope(raw), list.at.line); err != nil {
 			return err
 		}
 	}

@@ -34,10 +34,7 @@ var (
 type position struct{ line, item int }
 
 func (p position) wrap(err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case p.item > 0:
+	if p.item > 0 {
 		return fmt.Errorf("line %d, item %d: %w", p.line, p.item, err)
 	}
 	return fmt.Errorf("line %d: %w", p.line, err)

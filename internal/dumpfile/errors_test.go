@@ -105,6 +105,7 @@ func TestLimits(t *testing.T) {
 		{"total after gunzip", gzipped(strings.Repeat(`{"kind":"A","a":"`+padding+`"}`, 200)), "limit of 1 MiB unpacked"},
 		{"total after aliases", "kind: List\na: &a " + padding + "\nitems:\n" + strings.Repeat("- {kind: A, a: *a}\n", 200), "limit of 1 MiB unpacked"},
 		{"objects", strings.Repeat(nodeJSON, 1001), "limit of 1,000 objects"},
+		{"JSON pod", list(strings.Replace(podJSON, "u1", padding+padding+padding, 1)), "limit of 16 KiB"},
 		{"JSON item", list(`{"a":"` + padding + padding + `"}`), "limit of 16 KiB"},
 		{"JSON fields", `{"a":"` + padding + `","b":"` + padding + `"}`, "limit of 16 KiB"},
 		{"blank space", "[" + strings.Repeat(" ", 200<<10) + "]", "limit of 16 KiB"},

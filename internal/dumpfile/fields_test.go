@@ -115,3 +115,12 @@ func TestAnObjectWithoutAKindIsKnownByItsShape(t *testing.T) {
 		wantEqual(t, want, got.String())
 	}
 }
+
+func TestAListGoesOnAfterAPodWithAWrongType(t *testing.T) {
+	long := strings.Replace(podJSON, `"spec":{`, `"spec":{"dnsPolicy":7,"hostname":"`+strings.Repeat("x", 2*bufferSize)+`",`, 1)
+	objects, _ := mustRead(t, list(long, podJSON, long, nodeJSON))
+	wantEqual(t, 4, len(objects))
+	wantEqual(t, trim.Pod(objects[1].(*corev1.Pod)), trim.Pod(objects[2].(*corev1.Pod)))
+	_, _, err := collect(defaultLimits, list(long, podJSON, strings.Replace(long, `"Pending"`, "\n7", 1)), "-")
+	wantError(t, err, "line 3, item 3: Pod shop/web: field status.phase")
+}

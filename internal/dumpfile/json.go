@@ -5,12 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	corev1 "k8s.io/api/core/v1"
 )
 
-var errJSON = fmt.Errorf("%w JSON", errSyntax)
+var (
+	errJSON  = fmt.Errorf("%w JSON", errSyntax)
+	podStart = regexp.MustCompile(`^\{\s*("apiVersion": ?"v1",\s*"kind": ?"Pod"|"kind": ?"Pod",\s*"apiVersion": ?"v1")`)
+)
 
 func (f *file) readJSON(t *text) error {
 	for {
@@ -39,7 +45,8 @@ type jsonStream struct {
 	*file
 	text   *text
 	tokens *jsontext.Decoder
-	lent   []byte
+	// lent is what the tokenizer got last, and kept the text of the pod that it is decoding.
+	lent, kept []byte
 	// sinceValue counts the bytes lent for the current value, which the tokenizer would buffer without limit.
 	sinceValue int
 }
@@ -73,7 +80,9 @@ func (s *jsonStream) Read(p []byte) (int, error) {
 	if s.lent = window[:copy(p, window[:min(len(window), 4<<10)])]; len(window) == 0 || s.sinceValue > s.objectBytes {
 		return 0, io.EOF
 	}
-	s.sinceValue += len(s.lent)
+	if s.sinceValue += len(s.lent); len(s.kept) > 0 {
+		s.kept = append(s.kept, s.lent...)
+	}
 	return len(s.lent), nil
 }
 
@@ -112,19 +121,41 @@ func (s *jsonStream) readField(doc *document) error {
 	key := token.String()
 	if key == "items" && s.tokens.PeekKind() == '[' {
 		doc.hasItems = true
-		return s.readElements(func() error {
-			item, err := s.tokens.ReadValue()
-			if err != nil {
-				return err
-			}
-			return doc.addItem(item, s.line()-countLines(item))
-		})
+		return s.readElements(func() error { return s.readItem(doc) })
 	}
 	value, err := s.tokens.ReadValue()
 	if err != nil {
 		return err
 	}
 	return doc.addField(key, value)
+}
+
+// readItem decodes a pod straight from the stream, which saves two passes over the bulk of a dump.
+// Whatever fails to decode is left to the usual way, for which its text is kept.
+func (s *jsonStream) readItem(doc *document) error {
+	const separators = ", \t\r\n"
+	start := bytes.TrimLeft(s.tokens.UnreadBuffer(), separators)
+	if !podStart.Match(start[:min(len(start), 100)]) {
+		item, err := s.tokens.ReadValue()
+		if err != nil {
+			return err
+		}
+		return doc.addItem(openEnvelope(item), s.line()-countLines(item))
+	}
+	s.kept = append(s.kept[:0], start...)
+	pod, depth := &corev1.Pod{}, s.tokens.StackDepth()
+	err := json.UnmarshalDecode(s.tokens, pod)
+	if _, mistyped := errors.AsType[*json.SemanticError](err); mistyped {
+		for pod, err = nil, nil; err == nil && s.tokens.StackDepth() > depth; {
+			_, err = s.tokens.ReadToken()
+		}
+	}
+	if err != nil {
+		return err
+	}
+	item := s.kept[:len(s.kept)-len(s.tokens.UnreadBuffer())]
+	s.kept = s.kept[:0]
+	return doc.addItem(envelope{typeMeta: typeMeta{"v1", podKind}, raw: item, pod: pod}, s.line()-countLines(item))
 }
 
 // readElements calls read for each element of the array or object at hand.

@@ -3,6 +3,7 @@ package dumpfile
 import (
 	"errors"
 	"fmt"
+	"math/bits"
 
 	"github.com/unstick-k8s/unstick/model"
 )
@@ -50,11 +51,6 @@ func (l limits) errAliases() error {
 }
 
 func formatSize(bytes int64) string {
-	switch {
-	case bytes >= 1<<30:
-		return fmt.Sprintf("%d GiB", bytes>>30)
-	case bytes >= 1<<20:
-		return fmt.Sprintf("%d MiB", bytes>>20)
-	}
-	return fmt.Sprintf("%d KiB", bytes>>10)
+	unit := min((bits.Len64(uint64(bytes))-1)/10, 3)
+	return fmt.Sprint(bytes>>(10*unit), []string{" B", " KiB", " MiB", " GiB"}[unit])
 }

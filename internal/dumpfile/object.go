@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/unstick-k8s/unstick/model"
 )
@@ -28,16 +28,13 @@ type envelope struct {
 
 	raw []byte
 	at  position
+	// pod is set if it is decoded already.
+	pod *corev1.Pod
 }
 
-var podStart = regexp.MustCompile(`^\{\s*("apiVersion": ?"v1",\s*"kind": ?"Pod"|"kind": ?"Pod",\s*"apiVersion": ?"v1")`)
-
 // openEnvelope takes valid JSON.
-func openEnvelope(raw []byte, at position) envelope {
-	if podStart.Match(raw[:min(len(raw), 100)]) { // saves a pass over the bulk of a dump
-		return envelope{typeMeta: typeMeta{"v1", podKind}, raw: raw, at: at}
-	}
-	object := envelope{raw: raw, at: at}
+func openEnvelope(raw []byte) envelope {
+	object := envelope{raw: raw}
 	if unmarshal(raw, &object) != nil {
 		// This slower call goes on past a field of another type. In a foreign kind that is no concern, and in a known one decode reports it.
 		_ = json.Unmarshal(raw, &object)
@@ -47,7 +44,7 @@ func openEnvelope(raw []byte, at position) envelope {
 
 // hold packs an object that cannot be visited yet.
 func (r *reader) hold(e envelope) envelope {
-	e.raw = r.packer.Pack(e.raw)
+	e.raw, e.pod = r.packer.Pack(e.raw), nil
 	return e
 }
 
@@ -103,7 +100,10 @@ func (f *file) accept(e envelope) error {
 		return nil
 	}
 	f.recognized = true
-	object, err := decode(e.typeMeta, e.raw)
+	object, err := runtime.Object(e.pod), error(nil)
+	if e.pod == nil {
+		object, err = decode(e.typeMeta, e.raw)
+	}
 	if err != nil {
 		err = fmt.Errorf("%s: %w", model.Bound(e.String(), 320), explainDecoding(err))
 	} else if object.(metav1.Object).GetName() == "" && (e.Kind != "Event" || e.Metadata == nil) {

@@ -12,7 +12,8 @@ func (e envelope) isWatchEvent() bool {
 // as a visit cannot be taken back when a later event deletes the object.
 func (f *file) acceptWatchEvent(event envelope) error {
 	f.recognized = true
-	object := openEnvelope(event.Object, event.at)
+	object := openEnvelope(event.Object)
+	object.at = event.at
 	key := object.String()
 	switch {
 	case event.Type == "ERROR":

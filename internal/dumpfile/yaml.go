@@ -149,7 +149,7 @@ func (s *yamlSplitter) flush() error {
 		err = cmp.Or(err, withJSON(fields[key], func(raw []byte) error { return s.doc.addField(key, raw) }))
 	}
 	for i := 0; err == nil && i < len(items); i++ {
-		err = withJSON(items[i], func(raw []byte) error { return s.doc.addItem(raw, s.pieceLine) })
+		err = withJSON(items[i], func(raw []byte) error { return s.doc.addItem(openEnvelope(raw), s.pieceLine) })
 	}
 	return err
 }

@@ -21,15 +21,16 @@ import (
 )
 
 type options struct {
-	output, await, keys string
-	width, height       int
+	output, await, keys, expect string
+	width, height               int
 }
 
 func main() {
 	var o options
 	flag.StringVar(&o.output, "o", "docs/dashboard.svg", "the file to write")
 	flag.StringVar(&o.await, "await", "WHY", "text that is on the screen once it is ready")
-	flag.StringVar(&o.keys, "keys", "j", "keys to type once it is ready")
+	flag.StringVar(&o.keys, "keys", strings.Repeat("j", 11), "keys to type once it is ready")
+	flag.StringVar(&o.expect, "expect", "roll back", "text that the picture must show")
 	flag.IntVar(&o.width, "width", 112, "columns")
 	flag.IntVar(&o.height, "height", 32, "rows")
 	flag.Parse()
@@ -69,6 +70,9 @@ func run(o options, command []string) error {
 	screen, err := watch(terminal, o)
 	if err != nil {
 		return err
+	}
+	if !strings.Contains(screen.String(), o.expect) {
+		return fmt.Errorf("%q is not on the screen; choose other -keys:\n%s", o.expect, screen.String())
 	}
 	return os.WriteFile(o.output, []byte(svg(screen)), 0o600)
 }

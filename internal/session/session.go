@@ -169,6 +169,7 @@ func (s *Session) startBoards() {
 
 func (s *Session) newStore() *board.Store {
 	store := board.NewStore(s.judge(), s.options.Filter)
+	store.PackEvents()
 	return store
 }
 

@@ -113,7 +113,7 @@ func withFixKey(lines []model.Line, entry *view.Entry) []model.Line {
 
 // latestWarnings is the pod's newest warning events, shown if the summary leaves room.
 func latestWarnings(item *board.Item, now time.Time) []model.Line {
-	events := slices.DeleteFunc(slices.Clone(item.Facts.Events), func(event model.Event) bool { return !event.Warning })
+	events := slices.DeleteFunc(slices.Clone(item.AllFacts().Events), func(event model.Event) bool { return !event.Warning })
 	slices.SortStableFunc(events, func(a, b model.Event) int { return cmp.Or(b.Last.Compare(a.Last), cmp.Compare(a.Name, b.Name)) })
 	lines := make([]model.Line, min(len(events), 4))
 	for i, event := range events[:len(lines)] {

@@ -47,7 +47,7 @@ func Details(source Source, entry *view.Entry) tea.Msg {
 func (d *details) setItem(entry *view.Entry) {
 	own := entry.ItemWith(d.read)
 	d.board = entry.Board
-	d.inspection = board.Inspection{Facts: own.Facts, Related: own.Related, Assessment: board.Assessment{Item: own, Finding: own.Finding}}
+	d.inspection = board.Inspection{Facts: own.AllFacts(), Related: own.Related, Assessment: board.Assessment{Item: own, Finding: own.Finding}}
 	d.page.pager.Invalidate()
 }
 

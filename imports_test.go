@@ -15,7 +15,7 @@ import (
 const module = "github.com/unstick-k8s/unstick/"
 
 // pure lists the internal packages that belong to the model: as pure as it is, and open to every layer.
-var pure = []string{"internal/action", "internal/cause", "internal/confirm", "internal/crashlog", "internal/incident", "internal/narrate", "internal/plaintext", "internal/podlog", "internal/target", "internal/workload"}
+var pure = []string{"internal/action", "internal/cause", "internal/confirm", "internal/crashlog", "internal/incident", "internal/narrate", "internal/phrase", "internal/plaintext", "internal/podlog", "internal/target", "internal/workload"}
 
 var layers = map[string]struct{ mayImport, mayNotImport []string }{
 	"main.go":  {mayImport: []string{"cmd"}},

@@ -12,7 +12,7 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/internal/config"
-	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/internal/phrase"
 	"github.com/unstick-k8s/unstick/model/policy"
 )
 
@@ -67,7 +67,7 @@ func (f *globalFlags) matchContexts() (chosen []string, err error) {
 		case len(all) == 0:
 			return nil, usagef("--contexts: %q matches nothing, as the kubeconfig has no contexts", pattern)
 		case len(matches) == 0:
-			return nil, usagef("--contexts: %q matches no context; the kubeconfig has %s", pattern, narrate.Few(all, 10))
+			return nil, usagef("--contexts: %q matches no context; the kubeconfig has %s", pattern, phrase.Few(all, 10))
 		}
 		chosen = append(chosen, matches...)
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/unstick-k8s/unstick/internal/incident"
-	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/internal/phrase"
 	"github.com/unstick-k8s/unstick/internal/session"
 	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/internal/workload"
@@ -54,7 +54,7 @@ func withNearNames(ctx context.Context, opened *session.Session, absent absentEr
 	if len(near) == 0 {
 		return absent
 	}
-	return fmt.Errorf("%w; did you mean %s?", absent, narrate.Few(near, mostNames))
+	return fmt.Errorf("%w; did you mean %s?", absent, phrase.Few(near, mostNames))
 }
 
 // troubledWorkloads lists, by name, those with a row on the board and a kind that the commands take.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/phrase"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -33,7 +34,7 @@ func Changed(detail *incident.Detail, now time.Time) string {
 		differences[i] = Difference(field)
 	}
 	text := fmt.Sprintf("%s ago, revision %d → %d: %s", model.Age(now.Sub(change.At)), change.From, change.Revision,
-		cmp.Or(Few(differences, mostFields), "no difference can be seen"))
+		cmp.Or(phrase.Few(differences, mostFields), "no difference can be seen"))
 	if change.Cause != "" {
 		text += ` ("` + model.Bound(change.Cause, 200) + `")`
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/phrase"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 )
@@ -38,10 +39,10 @@ func Harm(of *incident.Incident) string {
 	}
 	var parts []string
 	if len(down) > 0 {
-		parts = append(parts, Few(down, 3)+agree(len(down), " is down", " are down"))
+		parts = append(parts, phrase.Few(down, 3)+agree(len(down), " is down", " are down"))
 	}
 	if len(others) > 0 {
-		parts = append(parts, Few(others, 3)+agree(len(others), " is affected", " are affected"))
+		parts = append(parts, phrase.Few(others, 3)+agree(len(others), " is affected", " are affected"))
 	}
 	if of.Waiting > 0 {
 		parts = append(parts, "and "+model.Plural(of.Waiting, "workload")+agree(of.Waiting, " waits on it", " wait on it"))

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/phrase"
 	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
@@ -78,15 +79,7 @@ func DownWithoutRows(current *board.Board) (notices []string) {
 	if len(names) == 0 {
 		return nil
 	}
-	return []string{"no ready replica, and no stuck pod to show for it: " + Few(names, 5)}
-}
-
-// Few names the first of many.
-func Few(names []string, most int) string {
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return strings.Join(names[:most], ", ") + " and " + model.Thousands(len(names)-most) + " more"
+	return []string{"no ready replica, and no stuck pod to show for it: " + phrase.Few(names, 5)}
 }
 
 // lines builds labelled lines, and leaves out those that have nothing to say.

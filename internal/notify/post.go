@@ -9,6 +9,7 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/incident"
 	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/internal/phrase"
 	"github.com/unstick-k8s/unstick/internal/redact"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -97,7 +98,7 @@ func affected(of *incident.Incident) string {
 	for i, state := range of.Workloads {
 		names[i] = Object{state.Kind, state.Namespace, state.Name}.String()
 	}
-	return "Affected: " + cmp.Or(narrate.Few(names, 3), "no workload")
+	return "Affected: " + cmp.Or(phrase.Few(names, 3), "no workload")
 }
 
 func summarize(of *incident.Incident) *Incident {

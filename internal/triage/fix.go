@@ -8,6 +8,7 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/incident"
 	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/internal/phrase"
 	"github.com/unstick-k8s/unstick/internal/target"
 )
 
@@ -32,7 +33,7 @@ func (s *scene) kubectlIn(namespace string, words ...string) string {
 }
 
 // few names the first of many.
-func few(names []string) string { return narrate.Few(names, 4) }
+func few(names []string) string { return phrase.Few(names, 4) }
 
 // workloadName is as kubectl takes it, such as deployment/web.
 func (c *Case) workloadName() string { return strings.ToLower(c.Workload.Kind) + "/" + c.Workload.Name }

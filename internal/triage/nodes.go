@@ -8,7 +8,7 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/internal/incident"
-	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/internal/phrase"
 	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model"
 )
@@ -107,7 +107,7 @@ func (s *scene) fateOfWorkloadsOn(node string) (lines []string) {
 	}
 	for _, fate := range []string{down, short, replaced} {
 		if slices.Sort(names[fate]); len(names[fate]) > 0 {
-			lines = append(lines, fate+narrate.Few(slices.Compact(names[fate]), 10))
+			lines = append(lines, fate+phrase.Few(slices.Compact(names[fate]), 10))
 		}
 	}
 	return lines

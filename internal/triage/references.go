@@ -10,7 +10,7 @@ import (
 	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/internal/incident"
-	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/internal/phrase"
 	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
 )
@@ -69,7 +69,7 @@ func (c *Case) missingObject(kind string, code incident.Code) *conclusion {
 	found.Evidence = slices.Concat([]string{"the kubelet says: " + named[0]}, c.nextToBreak(kind, name, ""), similar(kind, name, names))
 	found.Fix.Summary = "create " + kind + " " + name + " in namespace " + c.Workload.Namespace
 	if len(keys) > 0 {
-		found.Fix.Summary += ", with " + narrate.Few(keys, 6)
+		found.Fix.Summary += ", with " + phrase.Few(keys, 6)
 	} else {
 		keys = []string{"<key>"}
 		found.Fix.Summary += "; the pod takes all its keys, and names none"
@@ -128,7 +128,7 @@ func (c *Case) nextToBreak(kind, name, key string) []string {
 	if len(names) == 0 {
 		return nil
 	}
-	return []string{"also needed, at their next restart, by: " + narrate.Few(slices.Compact(names), 10)}
+	return []string{"also needed, at their next restart, by: " + phrase.Few(slices.Compact(names), 10)}
 }
 
 func (c *Case) missingKey() *conclusion {

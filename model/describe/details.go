@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/unstick-k8s/unstick/internal/cause"
+	"github.com/unstick-k8s/unstick/internal/phrase"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/diagnose"
@@ -72,7 +73,7 @@ func claims(all []model.Claim, now time.Time) section {
 		for i, pod := range claim.UsedBy {
 			users[i] = pod.Name + when(pod.Node != "", " on "+pod.Node) + when(pod.Deleting(), " (terminating)")
 		}
-		list.say("USERS", few(users, 5), model.Plain)
+		list.say("USERS", phrase.Few(users, 5), model.Plain)
 		list.events(claim.Events, recentEvents, now)
 	}
 	return list

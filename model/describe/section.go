@@ -53,11 +53,3 @@ func age(moment, now time.Time) string {
 }
 
 func ago(moment, now time.Time) string { return when(!moment.IsZero(), age(moment, now)+" ago") }
-
-// few names the first of many.
-func few(names []string, most int) string {
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return strings.Join(names[:most], ", ") + " and " + model.Thousands(len(names)-most) + " more"
-}

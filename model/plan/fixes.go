@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/internal/phrase"
 	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model"
 )
@@ -82,13 +83,7 @@ func podNames(pods []*model.Pod) string {
 	return firstFew(names)
 }
 
-func firstFew(names []string) string {
-	const most = 3
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return strings.Join(names[:most], ", ") + " and " + model.Thousands(len(names)-most) + " more"
-}
+func firstFew(names []string) string { return phrase.Few(names, 3) }
 
 func podsWhere(pods []*model.Pod, holds func(*model.Pod) bool) []*model.Pod {
 	return slices.DeleteFunc(slices.Clone(pods), func(pod *model.Pod) bool { return !holds(pod) })

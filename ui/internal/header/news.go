@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/internal/phrase"
 	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/ui/internal/canvas"
@@ -28,7 +28,7 @@ func standingLine(env screen.Env, width int) []canvas.Line {
 	if !env.Wall {
 		undo = canvas.Join(canvas.Key.Text("  u"), canvas.Muted.Text(" undo"))
 	}
-	return []canvas.Line{canvas.Join(canvas.Caution.Text("left in place: "+narrate.Few(names, 4)).Cut(width-undo.Width()), undo)}
+	return []canvas.Line{canvas.Join(canvas.Caution.Text("left in place: "+phrase.Few(names, 4)).Cut(width-undo.Width()), undo)}
 }
 
 // newsLines tell of the incidents that have just ended. On a wall they are a banner, and tell of new ones too.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/internal/phrase"
 	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
@@ -66,7 +66,7 @@ func notAllLive(current *view.View) (role canvas.Role, title, detail string) {
 			unseen = append(unseen, each.Status.Source)
 		}
 	}
-	detail = "Pods may be stuck unseen in " + narrate.Few(unseen, 5) + "."
+	detail = "Pods may be stuck unseen in " + phrase.Few(unseen, 5) + "."
 	switch live := len(current.Boards) - len(unseen); {
 	case len(current.Down) > 0:
 		return canvas.Danger, model.Plural(len(current.Down), "workload") + " down", "There is no ready replica of " + current.DownNames() + ". " + detail

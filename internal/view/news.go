@@ -78,15 +78,22 @@ func (n *News) compareIncidents(next *View, now time.Time) {
 		switch old := n.known[key]; {
 		case current[key] != nil:
 		case !old.involves(troubled()):
-			n.notices = append(n.notices, Notice{old, now, true})
+			n.notices = append(n.notices, Notice{old.detached(), now, true})
 		case !old.involves(currentWorkloads()):
-			current[key] = old // its workload is still down, or its new pods are yet to be triaged
+			current[key] = old.detached() // its workload is still down, or its new pods are yet to be triaged
 		}
 	}
 	for i, each := range n.notices {
 		n.notices[i].Incident = cmp.Or(current[each.Key], each.Incident)
 	}
 	n.known = current
+}
+
+// detached is a copy to keep after its view has passed. An entry would keep the whole view and its board in memory.
+func (i *Incident) detached() *Incident {
+	kept := *i
+	kept.Lead, kept.Shared = nil, nil
+	return &kept
 }
 
 func workloadsOf(incidents map[string]*Incident) map[workload.ID]bool {

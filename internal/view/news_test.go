@@ -1,0 +1,76 @@
+package view
+
+import (
+	"runtime"
+	"testing"
+	"time"
+	"weak"
+
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/workload"
+	"github.com/unstick-k8s/unstick/model"
+	"github.com/unstick-k8s/unstick/model/board"
+)
+
+var noon = time.Date(2026, 1, 15, 12, 0, 0, 0, time.UTC)
+
+// triaged has one stuck pod, and an incident of the same name, for each name.
+func triaged(names ...string) *board.Board {
+	made := live("eu")
+	made.Triage = &incident.Report{ByPod: map[string]*incident.Membership{}}
+	for _, name := range names {
+		item := stuck(name, model.ImagePull)
+		whole := &incident.Incident{ID: name, Workloads: []workload.State{{ID: incident.WorkloadOf(item.Pod, item.Related)}}}
+		made.Items, made.Triage.Incidents = append(made.Items, item), append(made.Triage.Incidents, whole)
+		made.Triage.ByPod[item.Pod.UID] = &incident.Membership{Incident: whole}
+	}
+	return made
+}
+
+func TestWhatWasThereFromTheStartIsNoNews(t *testing.T) {
+	var news News
+	news.Observe(New(triaged("old")), noon)
+	news.Observe(New(triaged("old", "new")), noon)
+	if begun := news.Begun(noon); len(begun) != 1 || begun[0].ID != "new" {
+		t.Errorf("got %v, want only the new one", begun)
+	}
+}
+
+func TestAnIncidentEndsOnlyAfterItHasStayedAway(t *testing.T) {
+	var news News
+	news.Observe(New(triaged("fixed", "back")), noon)
+	news.Observe(New(triaged()), noon)
+	if ended := news.Ended(noon.Add(settleTime - time.Second)); len(ended) != 0 {
+		t.Errorf("ended too soon: %v", ended)
+	}
+	news.Observe(New(triaged("back")), noon.Add(time.Second))
+	if ended := news.Ended(noon.Add(settleTime)); len(ended) != 1 || ended[0].ID != "fixed" {
+		t.Errorf("got %v, want only the fixed one", ended)
+	}
+}
+
+func TestNothingEndsWhileTheViewIsStale(t *testing.T) {
+	var news News
+	news.Observe(New(triaged("a")), noon)
+	stale := triaged()
+	stale.Status.State = board.Disconnected
+	if news.Observe(New(stale), noon); len(news.Ended(noon.Add(settleTime))) != 0 {
+		t.Error("an incident ended unseen")
+	}
+}
+
+func TestNewsKeepsNoOldBoardInMemory(t *testing.T) {
+	var news News
+	first := triaged("ends", "untriaged")
+	old := weak.Make(first)
+	news.Observe(New(first), noon)
+	next := triaged()
+	next.Items = []*board.Item{stuck("untriaged", model.ImagePull)}
+	news.Observe(New(next), noon)
+	if runtime.GC(); old.Value() != nil {
+		t.Error("the first board is still held")
+	}
+	if ended := news.Ended(noon.Add(settleTime)); len(ended) != 1 || ended[0].ID != "ends" {
+		t.Errorf("got %v, want only the one whose pod has gone", ended)
+	}
+}

@@ -26,7 +26,11 @@ var suspend = definition{
 	predict: func(d *draft) []Consequence {
 		effects := []Consequence{predict(action.Scheduled, "it makes no more Jobs until you resume it")}
 		if cronJob := d.Survey.CronJob; cronJob.Active > 0 {
-			effects = append(effects, predict(action.Staying, "the Jobs already made stay: %d unfinished, %d stuck", cronJob.Active, len(cronJob.Stuck)))
+			stuck := model.Thousands(len(cronJob.Stuck)) + " stuck"
+			if len(cronJob.Stuck) == 0 && len(d.Related.Unread) > 0 {
+				stuck = "and whether any is stuck could not be read"
+			}
+			effects = append(effects, predict(action.Staying, "the Jobs already made stay: %d unfinished, %s", cronJob.Active, stuck))
 		}
 		return append(effects, d.ifManaged()...)
 	},

@@ -72,7 +72,7 @@ func (f *globalFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.hubTokenFiles, "hub-token-file", nil, "The file with that Hub's API token, as `NAMESPACE=FILE`")
 
 	flags.BoolVar(&f.demo, "demo", false, "Play a recorded cluster; actions change only memory")
-	flags.StringArrayVarP(&f.files, "filename", "f", nil, "Read a dump instead of a cluster: a `file`, a folder, or - for stdin")
+	flags.StringArrayVarP(&f.files, "filename", "f", nil, "Read a dump instead of a cluster: a `file`, a folder, an archive, or - for stdin")
 	flags.Var(&f.now, "now", "The time to judge a dump at, in RFC 3339 (default: its newest)")
 }
 

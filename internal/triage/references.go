@@ -72,7 +72,7 @@ func (c *Case) missingObject(kind string, code incident.Code) *conclusion {
 		found.Fix.Summary += ", with " + phrase.Few(keys, 6)
 	} else {
 		keys = []string{"<key>"}
-		found.Fix.Summary += "; the pod takes all its keys, and names none"
+		found.Fix.Summary += "; the pod does not say which keys it needs"
 	}
 	words := map[string][]string{kindSecret: {"create", "secret", "generic"}, kindConfigMap: {"create", "configmap"}}[kind]
 	for _, key := range keys {

@@ -37,7 +37,7 @@ func (d *draft) budgetRefusal() string {
 	if !disrupts(d.Pod, budget) || budget.Allowed > 0 {
 		return ""
 	}
-	return fmt.Sprintf("disruption budget %s needs %d healthy pods and has %d", budget.Name, budget.Desired, budget.Healthy)
+	return fmt.Sprintf("disruption budget %s needs %s and has %d", budget.Name, model.Plural(budget.Desired, "healthy pod"), budget.Healthy)
 }
 
 // disrupts reports whether evicting the pod uses up one of the budget's disruptions.

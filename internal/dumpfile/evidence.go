@@ -3,7 +3,6 @@ package dumpfile
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -11,11 +10,7 @@ import (
 	"github.com/unstick-k8s/unstick/internal/evidence"
 )
 
-const (
-	evidenceKind = "Evidence"
-	// objectsPerRecord keeps a record of even very large objects within the limit on one object's size.
-	objectsPerRecord = 4
-)
+const evidenceKind = "Evidence"
 
 // An evidenceRecord is an item of a snapshot that holds a question and the cluster's answer. Its objects are nested,
 // so that they neither join the board nor pass for a whole list of their kind. A long answer takes several records.
@@ -77,39 +72,5 @@ func (f *file) acceptEvidence(e envelope) error {
 		answered.Objects = append(answered.Objects, object)
 	}
 	f.visit(answered)
-	return nil
-}
-
-// Redacted returns a copy of the answer as AddEvidence would write it.
-func (w *Writer) Redacted(query evidence.Query, answer evidence.Answer) evidence.Answer {
-	shared := evidence.Answer{Log: w.redactor.Log(query.Namespace, query.Name, answer.Log)}
-	for _, object := range answer.Objects {
-		object = object.DeepCopyObject()
-		w.redactor.Redact(object)
-		shared.Objects = append(shared.Objects, object)
-	}
-	return shared
-}
-
-// AddEvidence writes a query with a redacted copy of its answer. The pods that it is about must have been added.
-func (w *Writer) AddEvidence(query evidence.Query, answer evidence.Answer) error {
-	answer = w.Redacted(query, answer)
-	record := evidenceRecord{typeMeta: typeMeta{snapshotVersion, evidenceKind}, Query: savedQuery(query), Log: answer.Log}
-	if len(answer.Objects) == 0 {
-		return w.writeItem(record)
-	}
-	for objects := range slices.Chunk(answer.Objects, objectsPerRecord) {
-		record.Objects = nil
-		for _, object := range objects {
-			raw, err := json.Marshal(object)
-			if err != nil {
-				return err
-			}
-			record.Objects = append(record.Objects, raw)
-		}
-		if err := w.writeItem(record); err != nil {
-			return err
-		}
-	}
 	return nil
 }

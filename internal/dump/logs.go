@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/unstick-k8s/unstick/internal/dumpfile"
+	"github.com/unstick-k8s/unstick/internal/podlog"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -48,7 +49,7 @@ func (d *Dump) log(key logKey, lines int) (text string, found bool) {
 		return "", false
 	}
 	unpacked, err := unpack(packed)
-	return dumpfile.LastLines(string(unpacked), lines), err == nil
+	return podlog.LastLines(string(unpacked), lines), err == nil
 }
 
 // Logs returns the last lines of a log that the dump has.

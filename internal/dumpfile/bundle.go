@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"testing/iotest"
 )
 
 // A member is a file that the user named, or one of a folder or an archive.
@@ -54,7 +55,7 @@ func (r *reader) readTar(archive member, source io.Reader) error {
 	// Headers and padding are not charged, so they get a limit of their own.
 	source = io.LimitReader(source, 2*r.totalBytes)
 	// The library takes an archive that was cut between two files for a whole one.
-	files := tar.NewReader(io.MultiReader(source, failingReader{io.ErrUnexpectedEOF}))
+	files := tar.NewReader(io.MultiReader(source, iotest.ErrReader(io.ErrUnexpectedEOF)))
 	for {
 		header, err := files.Next()
 		if errors.Is(err, io.EOF) {
@@ -69,10 +70,6 @@ func (r *reader) readTar(archive member, source io.Reader) error {
 		}
 	}
 }
-
-type failingReader struct{ error }
-
-func (f failingReader) Read([]byte) (int, error) { return 0, f.error }
 
 func (r *reader) readZip(archive member, source io.Reader) error {
 	seekable, ok := source.(io.ReaderAt)

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/unstick-k8s/unstick/model"
 )
@@ -89,11 +90,8 @@ var statusReason = regexp.MustCompile(`^[A-Za-z]{1,40}$`)
 // explainStatus describes an API error that was saved in place of a list.
 func explainStatus(raw []byte) error {
 	const problem = "holds an error from the API server instead of objects"
-	var status struct {
-		Code   int
-		Reason string
-	}
-	if unmarshal(raw, &status) != nil || !statusReason.MatchString(status.Reason) {
+	var status metav1.Status
+	if unmarshal(raw, &status) != nil || !statusReason.MatchString(string(status.Reason)) {
 		return errors.New(problem)
 	}
 	return fmt.Errorf("%s: %s (%d)", problem, status.Reason, status.Code)

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/unstick-k8s/unstick/internal/evidence"
 )
@@ -36,12 +36,10 @@ type savedQuery struct {
 // Answered is some or all of the objects that a snapshot's query found. Read yields it like an object.
 // A query that is answered with none shows that none exist.
 type Answered struct {
+	metav1.TypeMeta
 	Query   evidence.Query
 	Objects []runtime.Object
 }
-
-// GetObjectKind implements runtime.Object.
-func (*Answered) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectKind }
 
 // DeepCopyObject implements runtime.Object. It shares the objects, which nothing may change.
 func (a *Answered) DeepCopyObject() runtime.Object { return new(*a) }

@@ -46,10 +46,6 @@ func (l limits) errObjectSize() error {
 // Both parsers have this limit of their own.
 var errDepth = errors.New("nested deeper than the limit of 10,000 levels")
 
-func (l limits) errAliases() error {
-	return fmt.Errorf("YAML anchors and aliases expand past the limit of %s", formatSize(int64(l.objectBytes)))
-}
-
 func formatSize(bytes int64) string {
 	unit := min((bits.Len64(uint64(bytes))-1)/10, 3)
 	return fmt.Sprint(bytes>>(10*unit), []string{" B", " KiB", " MiB", " GiB"}[unit])

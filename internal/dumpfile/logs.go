@@ -9,6 +9,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/unstick-k8s/unstick/internal/podlog"
 )
 
 // A Log is the end of what one container wrote. Read yields it like an object.
@@ -89,22 +91,11 @@ func (t *text) tailBefore(marker []byte) (tail []byte, found bool) {
 	return tail, found
 }
 
-// LastLines returns the end of a log.
-func LastLines(text string, count int) string {
-	start := len(strings.TrimSuffix(text, "\n"))
-	for ; count > 0 && start >= 0; count-- {
-		start = strings.LastIndexByte(text[:start], '\n')
-	}
-	return text[min(start+1, len(text)):]
-}
-
 // readLogsFile passes over a block that is cut short: its last lines are not the log's, and no pod goes missing with it.
-func (r *reader) readLogsFile(t *text) (err error) {
-	for err == nil && t.hasPrefix(logsStart) {
-		err = r.readClusterInfoNoise(t)
+func (r *reader) readLogsFile(t *text) {
+	for t.hasPrefix(logsStart) && r.readClusterInfoNoise(t) == nil {
 		t.skipBlank()
 	}
-	return nil
 }
 
 // logLayouts are where Troubleshoot, must-gather and OpenShift Insights put a container's log.
@@ -136,7 +127,7 @@ func (r *reader) readLog(t *text, log *Log) error {
 
 func (r *reader) visitLog(log *Log, tail []byte) {
 	if !noLog.Match(tail) {
-		log.Text = LastLines(strings.ToValidUTF8(strings.ReplaceAll(string(tail), "\r\n", "\n"), "\ufffd"), logLines)
+		log.Text = podlog.LastLines(strings.ToValidUTF8(strings.ReplaceAll(string(tail), "\r\n", "\n"), "\ufffd"), logLines)
 		r.visit(log)
 	}
 }

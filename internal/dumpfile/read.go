@@ -93,7 +93,7 @@ func (r *reader) noteDamage(name string, err error, kinds ...string) {
 
 func (r *reader) readPath(path string, stdin io.Reader) error {
 	if path == "-" {
-		return inFile("standard input", r.readStream(member{name: "standard input"}, cmp.Or[io.Reader](stdin, failingReader{io.EOF})))
+		return inFile("standard input", r.readStream(member{name: "standard input"}, cmp.Or[io.Reader](stdin, strings.NewReader(""))))
 	}
 	source, err := os.Open(path)
 	if err != nil {
@@ -154,7 +154,8 @@ func (r *reader) readStream(m member, source io.Reader) error {
 	case log != nil:
 		return r.readLog(t, log)
 	case m.found && t.hasPrefix(logsStart):
-		return r.readLogsFile(t)
+		r.readLogsFile(t)
+		return nil
 	case m.stray && !t.mayBeDump():
 		return errNotDump
 	case m.found && strings.HasSuffix(filepath.ToSlash(m.name), "cluster-resources/pods-errors.json") && bytes.ContainsRune(t.start(), ':'):

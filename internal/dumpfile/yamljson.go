@@ -103,7 +103,7 @@ func (l *yamlLoader) prepare(node *yaml.Node, field string) (size int, err error
 		l.sizes[node], l.anchorBytes = size, l.anchorBytes+size
 	}
 	if max(size, l.anchorBytes) > l.objectBytes {
-		return 0, atLine(line, l.errAliases())
+		return 0, atLine(line, fmt.Errorf("YAML anchors and aliases expand past the limit of %s", formatSize(int64(l.objectBytes))))
 	}
 	return size, nil
 }

@@ -57,6 +57,15 @@ func Of(text string) Tail {
 	return buffer.Tail()
 }
 
+// LastLines returns the end of a log.
+func LastLines(text string, count int) string {
+	start := len(strings.TrimSuffix(text, "\n"))
+	for ; count > 0 && start >= 0; count-- {
+		start = strings.LastIndexByte(text[:start], '\n')
+	}
+	return text[min(start+1, len(text)):]
+}
+
 // Buffer takes lines as a kubelet gives them with timestamps.
 type Buffer struct {
 	limit, bytes, added int

@@ -16,6 +16,7 @@ import (
 	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/internal/fetcher"
 	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/podlog"
 	"github.com/unstick-k8s/unstick/internal/triage"
 	"github.com/unstick-k8s/unstick/internal/trim"
 	"github.com/unstick-k8s/unstick/model/board"
@@ -60,7 +61,7 @@ func (q *inquiry) save(ctx context.Context, source evidence.Source) (unread []st
 			unread = append(unread, query.String())
 		case fetched:
 			if count, cut := lines[query]; cut {
-				answer.Log = dumpfile.LastLines(result.Log, count)
+				answer.Log = podlog.LastLines(result.Log, count)
 			}
 			if err := q.writer.AddEvidence(query, answer); err != nil {
 				return nil, err
@@ -165,7 +166,7 @@ func (q *inquiry) tailsNeeded() map[evidence.Query]int {
 func (q *inquiry) withTails(lines map[evidence.Query]int) *incident.Report {
 	results := maps.Clone(q.results)
 	for query, count := range lines {
-		results[query] = evidence.Result{Answer: evidence.Answer{Log: dumpfile.LastLines(results[query].Log, count)}}
+		results[query] = evidence.Result{Answer: evidence.Answer{Log: podlog.LastLines(results[query].Log, count)}}
 	}
 	report, _ := q.triage(results)
 	return report

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -90,7 +89,7 @@ func (h *realHub) state(user, server string) string {
 	return answer.Servers[server].Pending
 }
 
-// progress follows the spawn as a browser does. It gives a function that waits for the last message, and returns that.
+// progress follows the spawn as a browser does. It gives a function that waits for the end, and returns all messages.
 func (h *realHub) progress(user string) func() string {
 	h.t.Helper()
 	ctx, cancel := context.WithTimeout(h.t.Context(), patience)
@@ -104,7 +103,7 @@ func (h *realHub) progress(user string) func() string {
 		defer cancel()
 		defer response.Body.Close()
 		stream, _ := io.ReadAll(response.Body)
-		return string(stream[max(bytes.LastIndex(stream, []byte("data: ")), 0):])
+		return string(stream)
 	}
 }
 
@@ -176,9 +175,14 @@ func TestJupyterHubExampleTellsUsersWhyAndLetsThemTryAgain(t *testing.T) {
 	typo, stranded, huge := hub.progress("typo"), hub.progress("stranded"), hub.progress("huge")
 
 	e := s.enforce(example(t, "jupyterhub.yaml", "after: 30s", "after: 10s", "after: 45s", "after: 10s"), hub.flags...)
-	for last, want := range map[string]string{typo(): "Try another profile", stranded(): "another machine", huge(): "smaller profile"} {
-		if !strings.Contains(last, `"failed": true`) || !strings.Contains(last, "Your server could not start") || !strings.Contains(last, want) {
-			t.Errorf("the user is not told %q, but: %s", want, last)
+	for want, stream := range map[string]string{"Try another profile": typo(), "another machine": stranded(), "smaller profile": huge()} {
+		last := stream[max(strings.LastIndex(stream, "data: "), 0):]
+		told := last
+		if strings.Contains(last, "Spawn cancelled") {
+			told = stream // a busy Hub skips the hook, which leaves the reason in the page's event log
+		}
+		if !strings.Contains(last, `"failed": true`) || !strings.Contains(told, "Your server could not start") || !strings.Contains(told, want) {
+			t.Errorf("the user is not told %q, but: %s", want, stream)
 		}
 	}
 	for _, ended := range e.awaitLines("action ended", 3) {

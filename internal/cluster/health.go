@@ -12,6 +12,7 @@ import (
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
+	"github.com/unstick-k8s/unstick/internal/beat"
 	"github.com/unstick-k8s/unstick/internal/feed"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
@@ -36,7 +37,12 @@ func (w *watcher) probe(ctx context.Context) {
 	defer utilruntime.HandleCrash()
 	var previous error
 	pause, failedBefore := probeEvery, false
-	for sleep(ctx, pause); ctx.Err() == nil; sleep(ctx, pause) {
+	for next := time.After(pause); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-next:
+		}
 		received, suspensions := w.received.Load(), w.client.suspensions.Load()
 		err := w.client.ping(ctx, probeTimeout)
 		// A busy etcd fails one check now and then.
@@ -58,11 +64,12 @@ func (w *watcher) probe(ctx context.Context) {
 		// The view waits for a probe to pass, so the first few after a failure come sooner.
 		switch {
 		case err == nil:
-			pause = probeEvery
+			next = beat.Next(probeEvery)
 		case !failedBefore:
-			pause = firstRetry
+			pause, next = firstRetry, time.After(firstRetry)
 		default:
 			pause = min(pause+pause/5, probeEvery)
+			next = time.After(pause)
 		}
 		if refused := new(net.OpError); err != nil && !errors.As(err, &refused) {
 			w.client.Close() // the watches end with their connections, and catch up on new ones

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
+	"github.com/unstick-k8s/unstick/internal/beat"
 	"github.com/unstick-k8s/unstick/internal/cluster/wire"
 	"github.com/unstick-k8s/unstick/internal/feed"
 	"github.com/unstick-k8s/unstick/internal/trim"
@@ -46,7 +47,7 @@ func (w *watcher) poll(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-w.wake:
-		case <-time.After(pollEvery):
+		case <-beat.Next(pollEvery):
 		}
 		lost, synced := w.unreadNodes()
 		if !synced {

@@ -10,6 +10,7 @@ import (
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
+	"github.com/unstick-k8s/unstick/internal/beat"
 	"github.com/unstick-k8s/unstick/internal/narrate"
 	"github.com/unstick-k8s/unstick/model/board"
 )
@@ -23,12 +24,12 @@ func pauseAfter(cost, longest time.Duration) time.Duration {
 
 func (s *Session) publishLoop(ctx context.Context) {
 	defer utilruntime.HandleCrash()
-	for tick := time.Tick(time.Second); ; {
+	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-s.feed.Changed():
-		case <-tick:
+		case <-beat.Next(time.Second):
 		}
 		began, state := time.Now(), s.feed.Status(s.Now()).State
 		s.publish()

@@ -15,6 +15,7 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/act"
 	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/internal/beat"
 	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/internal/coordination"
 	"github.com/unstick-k8s/unstick/internal/demo"
@@ -241,11 +242,11 @@ func (s *Session) openDemo(ctx, runCtx context.Context) error {
 
 func every(ctx context.Context, interval time.Duration, do func()) {
 	defer utilruntime.HandleCrash()
-	for ticker := time.Tick(interval); ; {
+	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticker:
+		case <-beat.Next(interval):
 			do()
 		}
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	bufferBytes = 256 << 10
+	bufferBytes = 32 << 10
 	// maxObjectBytes is far above what etcd stores, and stops a corrupt length from taking all memory.
 	maxObjectBytes = 64 << 20
 )

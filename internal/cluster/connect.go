@@ -59,6 +59,8 @@ type Client struct {
 
 	// suspensions counts the calls of Recheck.
 	suspensions atomic.Uint64
+	// watcher is nil until Watch is called.
+	watcher atomic.Pointer[watcher]
 
 	rights sync.Map // of cachedGrant, by grantKey
 	// userName is the API server's name for the user once it has said, and configuredUser the kubeconfig's.

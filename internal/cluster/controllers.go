@@ -10,6 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/unstick-k8s/unstick/internal/cluster/wire"
 	"github.com/unstick-k8s/unstick/internal/evidence"
@@ -40,7 +41,7 @@ func controllerStream[T any, P decodable[T]](w *watcher, kind, namespace string,
 	resource, _ := target.ResourceFor(kind)
 	s := &stream{query: query{group: resource.Group, resource: resource.Plural, namespace: namespace}, life: longWatchLife, controllers: kind}
 	bulk := wire.ControllerBulk(template)
-	s.changed = func(deleted bool, encoded wire.Object) (string, error) {
+	s.changed = func(deleted bool, encoded wire.Object) (metav1.Object, error) {
 		object := P(new(T))
 		err := encoded.Without(bulk).Into(object)
 		if err == nil && !trim.Controller(object).Settled() {
@@ -48,11 +49,11 @@ func controllerStream[T any, P decodable[T]](w *watcher, kind, namespace string,
 			err = encoded.Into(object)
 		}
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		w.received.Add(1)
 		w.feed.Update(func(store *board.Store) { feed.SetController(store, object, deleted) })
-		return object.GetResourceVersion(), nil
+		return object, nil
 	}
 	s.listed = s.listDecoded
 	s.sweep = func(store *board.Store, listing uint32) { store.Workloads().Sweep(kind, namespace, listing) }

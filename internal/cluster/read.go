@@ -128,7 +128,7 @@ func (c *Client) Await(ctx context.Context, ref model.Ref, done func(*model.Pod)
 	q := podQuery(ref.Namespace, "").where(fields.OneTermEqualSelector("metadata.name", ref.Name).String())
 	var last *model.Pod
 	finished := false
-	see := func(deleted bool, object wire.Object) (string, error) {
+	see := func(deleted bool, object wire.Object) (metav1.Object, error) {
 		var pod corev1.Pod
 		err := object.Into(&pod)
 		if err == nil && string(pod.UID) == ref.UID && !finished {
@@ -139,7 +139,7 @@ func (c *Client) Await(ctx context.Context, ref model.Ref, done func(*model.Pod)
 				finish()
 			}
 		}
-		return pod.ResourceVersion, err
+		return &pod, err
 	}
 	version, err := c.list(ctx, q, func(object wire.Object) error {
 		_, err := see(false, object)

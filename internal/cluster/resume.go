@@ -137,9 +137,14 @@ func (c *Client) watch(ctx context.Context, s *stream, life time.Duration, estab
 			s.version = cmp.Or(bookmark.ResourceVersion, s.version)
 			return err
 		}
-		version, err := s.changed(change == watch.Deleted, object)
-		changes, s.version = changes+1, version // after an object that cannot be read, only a list helps
-		return err
+		changed, err := s.changed(change == watch.Deleted, object)
+		if changes++; err != nil {
+			s.version = "" // after an object that cannot be read, only a list helps
+			return err
+		}
+		s.version = changed.GetResourceVersion()
+		s.changes.note(changed.GetNamespace())
+		return nil
 	})
 	switch err = cmp.Or(context.Cause(ctx), err); {
 	case errors.Is(err, errSilent) && changes > 0:

@@ -37,9 +37,9 @@ type stream struct {
 	noBookmarks bool
 	// controllers is the kind, for a stream of controllers.
 	controllers string
-	// listed applies an item of a list, and changed one of a watch.
+	// listed applies an item of a list, and changed one of a watch. What that returns is valid until its next call.
 	listed  func(wire.Object) error
-	changed func(deleted bool, object wire.Object) (resourceVersion string, err error)
+	changed func(deleted bool, object wire.Object) (metav1.Object, error)
 	sweep   func(store *board.Store, listing uint32)
 
 	// These belong to the stream's goroutine. version is the one to resume from, and empty until a list has ended.
@@ -51,6 +51,7 @@ type stream struct {
 
 	// loaded counts the items of that list so far. total is 0 until the server has said how many there are.
 	loaded, total atomic.Int64
+	changes       changeTimes
 
 	// These are guarded by the feed's lock. inSync says that the store has what the server has,
 	// or, while polling, what it had at the last list.
@@ -162,6 +163,7 @@ func (w *watcher) list(ctx context.Context, s *stream) error {
 			s.version = cmp.Or(meta.ResourceVersion, "0")
 		}
 	}
+	s.changes.noteAll()
 	w.feed.Update(func(store *board.Store) {
 		s.sweep(store, s.listing)
 		s.listUnderWay = false

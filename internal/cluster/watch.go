@@ -70,6 +70,7 @@ func (c *Client) Watch(ctx context.Context, scope feed.Scope, store *board.Store
 	}
 	w.streams = append(w.streams, w.nodeStream())
 
+	c.watcher.Store(w)
 	for _, s := range w.streams {
 		go w.run(ctx, s)
 	}
@@ -91,16 +92,16 @@ func (c *Client) ownNamespaceOnly(ctx context.Context, scope feed.Scope) bool {
 }
 
 // apply makes a stream's changed function out of one that takes the decoded object.
-func apply[T any, P decodable[T]](w *watcher, unread wire.Omit, change func(store *board.Store, object P, deleted bool)) func(bool, wire.Object) (string, error) {
+func apply[T any, P decodable[T]](w *watcher, unread wire.Omit, change func(store *board.Store, object P, deleted bool)) func(bool, wire.Object) (metav1.Object, error) {
 	object := P(new(T)) // one serves the whole stream, as change keeps only what it trims
-	return func(deleted bool, encoded wire.Object) (string, error) {
+	return func(deleted bool, encoded wire.Object) (metav1.Object, error) {
 		*object = *new(T)
 		if err := encoded.Without(unread).Into(object); err != nil {
-			return "", err
+			return nil, err
 		}
 		w.received.Add(1)
 		w.feed.Update(func(store *board.Store) { change(store, object, deleted) })
-		return object.GetResourceVersion(), nil
+		return object, nil
 	}
 }
 

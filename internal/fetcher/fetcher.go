@@ -15,21 +15,25 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
+	"github.com/unstick-k8s/unstick/internal/beat"
 	"github.com/unstick-k8s/unstick/internal/evidence"
 )
 
 const (
 	// However much is stuck, no more than this is asked of the API server, after a first burst.
 	requestsPerSecond, burst = 20, 200
-	// Of those, only this many read again what has been read before.
-	refreshesPerSecond = 2
-	workers            = 4
+	workers                  = 4
 
 	// An answer lasts this long, or costFactor times as long as it took to read.
 	shortestLife, costFactor = 5 * time.Second, 100
 	// Each refusal is a line in someone's audit log.
 	refusalLife = 5 * time.Minute
 )
+
+// A watchingSource can say when there is no need to read an answer again.
+type watchingSource interface {
+	ChangedAt(evidence.Query) (at time.Time, watched bool)
+}
 
 // Fetcher is safe for concurrent use.
 type Fetcher struct {
@@ -40,24 +44,31 @@ type Fetcher struct {
 	wake    chan struct{}
 
 	mu      sync.Mutex
-	wanted  []evidence.Query
+	wanted  []*entry
 	entries map[evidence.Query]*entry
 	// refused holds the kinds that the user may not read, so that each is asked for once and not for every object.
-	refused map[evidence.Query]*entry
+	refused map[evidence.Query]answer
 }
 
 type entry struct {
-	evidence.Result
-	fetched, busy bool
-	// staleAt is zero for an answer that never changes.
-	staleAt time.Time
+	query evidence.Query
+	answer
+	busy bool
 }
+
+type answer struct {
+	evidence.Result
+	// askedAt is zero until there is one, and staleAt for one that never changes.
+	askedAt, staleAt time.Time
+}
+
+func (a *answer) fetched() bool { return !a.askedAt.IsZero() }
 
 // Start fetches what is wanted until ctx ends.
 func Start(ctx context.Context, source evidence.Source, live bool) *Fetcher {
 	f := &Fetcher{
 		source: source, live: live, changed: make(chan struct{}, 1), wake: make(chan struct{}, 1),
-		entries: map[evidence.Query]*entry{}, refused: map[evidence.Query]*entry{},
+		entries: map[evidence.Query]*entry{}, refused: map[evidence.Query]answer{},
 	}
 	go f.run(ctx)
 	return f
@@ -72,7 +83,7 @@ func (f *Fetcher) Results() map[evidence.Query]evidence.Result {
 	defer f.mu.Unlock()
 	results := make(map[evidence.Query]evidence.Result, len(f.entries))
 	for query, entry := range f.entries {
-		if entry.fetched {
+		if entry.fetched() {
 			results[query] = entry.Result
 		}
 	}
@@ -82,11 +93,14 @@ func (f *Fetcher) Results() map[evidence.Query]evidence.Result {
 // Want replaces the queries to answer, the most urgent first. The answers to all others are forgotten.
 func (f *Fetcher) Want(queries []evidence.Query) {
 	f.mu.Lock()
-	kept := make(map[evidence.Query]*entry, len(queries))
-	for _, query := range queries {
-		kept[query] = cmp.Or(f.entries[query], &entry{})
+	wanted, kept := make([]*entry, len(queries)), make(map[evidence.Query]*entry, len(queries))
+	for i, query := range queries {
+		if wanted[i] = cmp.Or(kept[query], f.entries[query]); wanted[i] == nil {
+			wanted[i] = &entry{query: query}
+		}
+		kept[query] = wanted[i]
 	}
-	f.wanted, f.entries = queries, kept
+	f.wanted, f.entries = wanted, kept
 	f.mu.Unlock()
 	signal(f.wake)
 }
@@ -100,15 +114,15 @@ func signal(to chan struct{}) {
 
 func (f *Fetcher) run(ctx context.Context) {
 	defer utilruntime.HandleCrash()
-	requests, refreshes := rate.NewLimiter(requestsPerSecond, burst), rate.NewLimiter(refreshesPerSecond, 10*refreshesPerSecond)
-	slots := make(chan struct{}, workers)
-	for tick := time.Tick(time.Second); ctx.Err() == nil; {
-		query, next := f.take(refreshes)
+	requests, slots, again := rate.NewLimiter(requestsPerSecond, burst), make(chan struct{}, workers), newRereads()
+	defer again.share(false)
+	for ctx.Err() == nil {
+		next := f.take(again)
 		if next == nil {
 			select {
 			case <-ctx.Done():
 			case <-f.wake:
-			case <-tick:
+			case <-beat.Next(time.Second):
 			}
 			continue
 		}
@@ -118,7 +132,7 @@ func (f *Fetcher) run(ctx context.Context) {
 		slots <- struct{}{}
 		go func() {
 			defer utilruntime.HandleCrash()
-			f.fetch(ctx, query, next)
+			f.fetch(ctx, next)
 			<-slots
 		}()
 	}
@@ -135,50 +149,64 @@ func kindOf(query evidence.Query) evidence.Query {
 	return kind
 }
 
-// take picks the first query that has no answer, else the stalest.
-func (f *Fetcher) take(refreshes *rate.Limiter) (stalest evidence.Query, found *entry) {
+// take picks the first query that has no answer, else the stalest that the limits allow.
+func (f *Fetcher) take(again *rereads) (stalest *entry) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	now := time.Now()
-	for _, query := range f.wanted {
-		switch entry, refusal := f.entries[query], f.refused[kindOf(query)]; {
+	again.share(f.live && len(f.wanted) > 0)
+	now, mayPoll, isPoll := time.Now(), again.mayPoll(), false
+	for _, entry := range f.wanted {
+		switch {
 		case entry.busy:
-		case !entry.fetched && refusal != nil && now.Before(refusal.staleAt):
-			*entry = *refusal
-			signal(f.changed)
-		case !entry.fetched:
+		case !entry.fetched():
+			if refusal := f.refused[kindOf(entry.query)]; now.Before(refusal.staleAt) {
+				entry.answer = refusal
+				signal(f.changed)
+				continue
+			}
 			entry.busy = true
-			return query, entry
-		case !entry.staleAt.IsZero() && now.After(entry.staleAt) && (found == nil || entry.staleAt.Before(found.staleAt)):
-			stalest, found = query, entry
+			return entry
+		case entry.staleAt.IsZero(), now.Before(entry.staleAt), stalest != nil && !entry.staleAt.Before(stalest.staleAt):
+		default:
+			if changedAt, watched := f.changedAt(entry); watched && entry.askedAt.After(changedAt) {
+				entry.staleAt = now.Add(shortestLife)
+			} else if watched || mayPoll {
+				stalest, isPoll = entry, !watched
+			}
 		}
 	}
-	if found == nil || !refreshes.Allow() {
-		return stalest, nil
+	if stalest == nil || !again.allow(isPoll) {
+		return nil
 	}
-	found.busy = true
-	return stalest, found
+	stalest.busy = true
+	return stalest
 }
 
-func (f *Fetcher) fetch(ctx context.Context, query evidence.Query, into *entry) {
-	began := time.Now()
-	answer, err := f.source.Evidence(ctx, query)
-	read := entry{Result: evidence.Result{Answer: answer, Err: err}, fetched: true}
-	forbidden := errors.Is(err, evidence.ErrForbidden)
+func (f *Fetcher) changedAt(of *entry) (at time.Time, watched bool) {
+	if source, watches := f.source.(watchingSource); watches && of.Err == nil {
+		return source.ChangedAt(of.query)
+	}
+	return at, false
+}
+
+func (f *Fetcher) fetch(ctx context.Context, into *entry) {
+	read := answer{askedAt: time.Now()}
+	read.Answer, read.Err = f.source.Evidence(ctx, into.query)
+	forbidden := errors.Is(read.Err, evidence.ErrForbidden)
 	switch {
 	case !f.live:
 	case forbidden:
 		read.staleAt = time.Now().Add(refusalLife)
-	case query.Container == "" || err != nil: // a log is read once for each run
-		read.staleAt = time.Now().Add(max(shortestLife, min(costFactor*time.Since(began), refusalLife)))
+	case into.query.Container == "" || read.Err != nil: // a log is read once for each run
+		read.staleAt = time.Now().Add(max(shortestLife, min(costFactor*time.Since(read.askedAt), refusalLife)))
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if !into.fetched || !same(into.Result, read.Result) {
+	if !into.fetched() || !same(into.Result, read.Result) {
 		signal(f.changed)
 	}
-	if *into = read; forbidden {
-		f.refused[kindOf(query)] = &read
+	if into.answer, into.busy = read, false; forbidden {
+		f.refused[kindOf(into.query)] = read
 	}
 }
 

@@ -52,3 +52,49 @@ func TestRequestsStayWithinTheStatedRate(t *testing.T) {
 		})
 	}
 }
+
+// watchedSource has a watch of pods, and of nothing else.
+type watchedSource struct {
+	countingSource
+	changedAt atomic.Pointer[time.Time]
+}
+
+func (w *watchedSource) ChangedAt(query evidence.Query) (time.Time, bool) {
+	return *w.changedAt.Load(), query.Kind == "Pod"
+}
+
+func TestAWatchedAnswerIsReadAgainOnlyAfterAChange(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		source := &watchedSource{}
+		source.changedAt.Store(new(time.Now().Add(-time.Second)))
+		Start(t.Context(), source, true).Want([]evidence.Query{{Kind: "Pod", Namespace: "shop", Name: "web"}})
+		if time.Sleep(time.Minute); source.requests.Load() != 1 {
+			t.Errorf("%d requests without a change, want 1", source.requests.Load())
+		}
+		source.changedAt.Store(new(time.Now().Add(time.Millisecond)))
+		if time.Sleep(shortestLife + 2*time.Second); source.requests.Load() != 2 {
+			t.Errorf("%d requests after one change, want 2", source.requests.Load())
+		}
+	})
+}
+
+func TestClustersShareThePollsEvenly(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const clusters, wanted, seconds = 20, 50, 600
+		sources, queries := make([]countingSource, clusters), make([]evidence.Query, wanted)
+		for i := range queries {
+			queries[i] = evidence.Query{Kind: "Secret", Namespace: strconv.Itoa(i)}
+		}
+		for i := range sources {
+			Start(t.Context(), &sources[i], true).Want(queries)
+			Start(t.Context(), &countingSource{}, true) // a calm cluster takes no share
+		}
+		time.Sleep(seconds * time.Second)
+		const share = seconds * pollsPerSecond / clusters
+		for i := range sources {
+			if got := sources[i].requests.Load() - wanted; got < share || got > share+10*refreshesPerSecond {
+				t.Errorf("cluster %d polled %d times, want %d and a first burst", i, got, share)
+			}
+		}
+	})
+}

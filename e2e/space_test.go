@@ -158,6 +158,9 @@ func barePod(name, spec string) string {
 
 // workload makes a Deployment, StatefulSet or DaemonSet. more holds further keys of its own spec.
 func workload(kind, name, more, spec string) string {
+	if kind == "StatefulSet" && !strings.Contains(more, "serviceName") {
+		more = "serviceName: " + name + ", " + more // Kubernetes 1.29 requires it
+	}
 	return fmt.Sprintf(`{apiVersion: apps/v1, kind: %s, metadata: {name: %s}, spec: {selector: {matchLabels: {app: %[2]s}},
   template: {metadata: {labels: {app: %[2]s}}, spec: {%[4]s}}, %[3]s}}`, kind, name, more, spec)
 }

@@ -8,6 +8,7 @@ items:
   kind: StatefulSet
   metadata: {name: db, namespace: lost}
   spec:
+    serviceName: db
     selector: {matchLabels: {app: db}}
     template:
       metadata: {labels: {app: db}}

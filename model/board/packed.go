@@ -11,16 +11,16 @@ import (
 // packedEvent is a model.Event in a third of the memory, with times to the microsecond as in the API.
 // In a mass outage, events are the largest part of the heap.
 type packedEvent struct {
-	object *eventObject
-	kind   unique.Handle[eventKind]
-	// suffix is the name less the object's prefix.
-	suffix, message string
-	first, last     int64
-	count           int
+	words *eventWords
+	kind  unique.Handle[eventKind]
+	// suffix is the name less its prefix.
+	suffix      string
+	first, last int64
+	count       int
 }
 
-// eventObject is what one object's events have in common. Recorders name an event OBJECT.TIMESTAMP.
-type eventObject struct{ namespace, uid, prefix string }
+// eventWords is what an object's repeated events have in common. Recorders name an event OBJECT.TIMESTAMP, and prefix is OBJECT.
+type eventWords struct{ namespace, uid, prefix, message string }
 
 // eventKind is what many objects' events have in common.
 type eventKind struct {
@@ -31,28 +31,26 @@ type eventKind struct {
 // pack shares what it can with the object's other events.
 func pack(event model.Event, siblings []packedEvent) packedEvent {
 	cut := strings.LastIndexByte(event.Name, '.') + 1
-	object := eventObject{event.Namespace, event.About, event.Name[:cut]}
+	words := eventWords{event.Namespace, event.About, event.Name[:cut], event.Message}
 	packed := packedEvent{
-		kind:   unique.Make(eventKind{event.Container, event.Source, event.Reason, event.Warning}),
-		suffix: strings.Clone(event.Name[cut:]), message: event.Message,
+		kind: unique.Make(eventKind{event.Container, event.Source, event.Reason, event.Warning}), suffix: strings.Clone(event.Name[cut:]),
 		first: event.First.UnixMicro(), last: event.Last.UnixMicro(), count: event.Count,
 	}
 	for _, sibling := range siblings {
-		if *sibling.object == object {
-			packed.object = sibling.object
+		if *sibling.words == words {
+			packed.words = sibling.words
+			return packed
 		}
-		if sibling.message == event.Message {
-			packed.message = sibling.message
+		if sibling.words.uid == words.uid && sibling.words.prefix == words.prefix {
+			words.uid, words.prefix = sibling.words.uid, sibling.words.prefix
 		}
 	}
-	if packed.object == nil {
-		packed.object = new(object)
-	}
+	packed.words = new(words)
 	return packed
 }
 
 func (p packedEvent) named(name string) bool {
-	suffix, found := strings.CutPrefix(name, p.object.prefix)
+	suffix, found := strings.CutPrefix(name, p.words.prefix)
 	return found && suffix == p.suffix
 }
 
@@ -66,9 +64,9 @@ func unpack(packed []packedEvent) []model.Event {
 	for i, p := range packed {
 		kind := p.kind.Value()
 		events[i] = model.Event{
-			Namespace: p.object.namespace, Name: p.object.prefix + p.suffix, About: p.object.uid,
+			Namespace: p.words.namespace, Name: p.words.prefix + p.suffix, About: p.words.uid,
 			Container: kind.container, Source: kind.source, Reason: kind.reason, Warning: kind.warning,
-			Message: p.message, Count: p.count, First: time.UnixMicro(p.first).UTC(), Last: time.UnixMicro(p.last).UTC(),
+			Message: p.words.message, Count: p.count, First: time.UnixMicro(p.first).UTC(), Last: time.UnixMicro(p.last).UTC(),
 		}
 	}
 	return events

@@ -44,7 +44,9 @@ func (s *Store) Refresh(now time.Time, complete bool) bool {
 	for uid, entry := range s.dirty {
 		s.reassess(uid, entry, now)
 	}
-	clear(s.dirty)
+	if len(s.dirty) > 0 {
+		s.dirty = map[string]*trackedPod{} // a cleared map would stay as large as the first list made it
+	}
 	if complete {
 		s.synced, s.completeAt = true, now
 	}

@@ -4,6 +4,7 @@
 package outline
 
 import (
+	"hash/maphash"
 	"time"
 
 	"github.com/unstick-k8s/unstick/internal/target"
@@ -32,8 +33,8 @@ type Tree struct {
 	listed int
 	// leaves is indexed by UID, which is far cheaper than by target. Row.sameUID links those that collide.
 	leaves map[string]*Row
-	// headings holds branches and causes, by Row.key.
-	headings map[view.GroupKey]*Row
+	// headings holds branches and causes, by Row.hash: the keys would take seven times the memory.
+	headings map[uint64]*Row
 }
 
 // Level is a row's depth.
@@ -68,7 +69,7 @@ type Row struct {
 // Build filters and arranges a view.
 func Build(from *view.View, shape Shape) *Tree {
 	query, entries := applyFilter(from, shape.Filter)
-	tree := &Tree{View: from, Shape: shape, Query: query, leaves: make(map[string]*Row, len(entries)), headings: map[view.GroupKey]*Row{}}
+	tree := &Tree{View: from, Shape: shape, Query: query, leaves: make(map[string]*Row, len(entries)), headings: map[uint64]*Row{}}
 	branches := from.Arrange(entries, shape.Grouping)
 	shape.Order.Sort(branches)
 	tree.root.children = make([]Row, len(branches))
@@ -78,7 +79,7 @@ func Build(from *view.View, shape Shape) *Tree {
 		for j := range branch.Groups {
 			tree.addCause(row, j)
 		}
-		tree.headings[row.key()] = row
+		tree.headings[row.hash()] = row
 		tree.Matches += branch.Stuck
 	}
 	return tree
@@ -100,7 +101,7 @@ func (t *Tree) addCause(branch *Row, index int) {
 		}
 	}
 	branch.Arrived = model.Latest(branch.Arrived, row.Arrived)
-	t.headings[row.key()] = row
+	t.headings[row.hash()] = row
 }
 
 // key identifies a branch or a cause from one tree to the next.
@@ -110,6 +111,10 @@ func (r *Row) key() view.GroupKey {
 	}
 	return r.Group.Key
 }
+
+var hashSeed = maphash.MakeSeed()
+
+func (r *Row) hash() uint64 { return maphash.Comparable(hashSeed, r.key()) }
 
 // Single reports whether the row stands for exactly one entry.
 func (r *Row) Single() bool { return r.Level == Leaf || (r.Level == Cause && len(r.children) == 1) }
@@ -164,5 +169,8 @@ func (t *Tree) find(row *Row) *Row {
 	if row.Level == Leaf {
 		return t.leaf(row.Entry.Target)
 	}
-	return t.headings[row.key()]
+	if same := t.headings[row.hash()]; same != nil && same.key() == row.key() {
+		return same
+	}
+	return nil
 }

@@ -69,12 +69,15 @@ func probes(c *Case) *conclusion {
 
 // probeFailures holds, by field, the message of each of the container's probes that has failed.
 func (c *Case) probeFailures() map[string]string {
-	events := slices.SortedFunc(slices.Values(c.Item.AllFacts().Events), func(a, b model.Event) int { return a.Last.Compare(b.Last) })
-	messages := map[string]string{}
-	for _, event := range events {
-		if event.Reason != "Unhealthy" || (event.Container != "" && event.Container != c.Item.Container) {
-			continue
+	var failures []model.Event
+	for _, event := range c.Item.AllFacts().Events {
+		if event.Reason == "Unhealthy" && (event.Container == "" || event.Container == c.Item.Container) {
+			failures = append(failures, event)
 		}
+	}
+	slices.SortFunc(failures, func(a, b model.Event) int { return a.Last.Compare(b.Last) })
+	messages := map[string]string{}
+	for _, event := range failures {
 		kind, _, _ := strings.Cut(strings.TrimPrefix(event.Message, "(combined from similar events): "), " ")
 		field := strings.ToLower(kind) + "Probe"
 		// Any probe is refused while the process starts or stops, so an answer says more.

@@ -68,7 +68,8 @@ func explainDecoding(err error) error {
 	if !ok || mismatch.GoType == nil {
 		return errors.New("a field has a value of the wrong form")
 	}
-	problem := "expected " + cmp.Or(typeNames[mismatch.GoType.Name()], typeNames[mismatch.GoType.Kind().String()], mismatch.GoType.Kind().String())
+	name, kind := strings.TrimPrefix(mismatch.GoType.String(), "*"), mismatch.GoType.Kind().String()
+	problem := "expected " + cmp.Or(typeNames[name], typeNames[kind], kind)
 	if found := jsonKinds[mismatch.JSONKind]; found != "" && mismatch.Err == nil {
 		problem += ", found " + found
 	}
@@ -81,8 +82,9 @@ func fieldPath(pointer jsontext.Pointer) string {
 }
 
 var typeNames = map[string]string{
-	"Time": "a time like 2026-01-15T12:00:00Z", "MicroTime": "a time like 2026-01-15T12:00:00.000000Z", "Quantity": "a quantity like 500m or 2Gi",
-	"IntOrString": "integer or string", "struct": "object", "map": "object", "slice": "array", "int32": "32-bit integer", "int64": "64-bit integer",
+	"time.Time": "a time like 2026-01-15T12:00:00Z",
+	"v1.Time":   "a time like 2026-01-15T12:00:00Z", "v1.MicroTime": "a time like 2026-01-15T12:00:00.000000Z", "resource.Quantity": "a quantity like 500m or 2Gi",
+	"intstr.IntOrString": "integer or string", "struct": "object", "map": "object", "slice": "array", "int32": "32-bit integer", "int64": "64-bit integer",
 }
 
 var statusReason = regexp.MustCompile(`^[A-Za-z]{1,40}$`)

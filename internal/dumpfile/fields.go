@@ -62,7 +62,7 @@ func unmarshalObject(kind string, raw []byte, object runtime.Object) error {
 		return nil
 	}
 	reflect.ValueOf(object).Elem().SetZero()
-	return json.Unmarshal(raw, object, jsonOptions, json.WithUnmarshalers(json.UnmarshalFromFunc(func(tokens *jsontext.Decoder, field any) error {
+	return json.Unmarshal(raw, object, jsonOptions, json.WithUnmarshalers(json.JoinUnmarshalers(json.UnmarshalFromFunc(func(tokens *jsontext.Decoder, field any) error {
 		// In an object, the decoder has read an odd number of tokens only when a value comes next.
 		if parent, count := tokens.StackIndex(tokens.StackDepth()); parent == '{' && count%2 == 0 || isRead(kind, fieldPath(tokens.StackPointer())) {
 			return errors.ErrUnsupported // so it is decoded as usual
@@ -70,7 +70,7 @@ func unmarshalObject(kind string, raw []byte, object runtime.Object) error {
 		value, err := tokens.ReadValue()
 		_ = stdjson.Unmarshal(value, field) // keeps what it can
 		return err
-	})))
+	}), times)))
 }
 
 // kindByShape names the kind of an object that has none, as Go programs save them, or a mistyped one. Only these three are unmistakable.

@@ -1,6 +1,7 @@
 package dumpfile
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -63,16 +64,21 @@ func (t typeMeta) isUsed() bool {
 }
 
 // jsonOptions accept what encoding/json does, but give errors that say where they are.
-var jsonOptions = json.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false), json.WithUnmarshalers(fastTimes))
+var jsonOptions = json.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false), json.WithUnmarshalers(times))
 
-// fastTimes does what Time's own method does, without a second JSON parser for each of a pod's dozen times.
-var fastTimes = json.UnmarshalFunc(func(raw []byte, into *metav1.Time) error {
-	if into.Time.UnmarshalJSON(raw) != nil || into.IsZero() {
-		return into.UnmarshalJSON(raw)
-	}
-	into.Time = into.Local()
-	return nil
-})
+// times are read as by their own methods, but also with the space that RFC 3339 allows for the T, as Python prints them.
+var times = json.JoinUnmarshalers(
+	json.UnmarshalFunc(func(raw []byte, into *metav1.MicroTime) error { return into.UnmarshalJSON(withT(raw)) }),
+	json.UnmarshalFunc(func(raw []byte, into *metav1.Time) error {
+		// This spares a second JSON parser for each of a pod's dozen times.
+		if into.Time.UnmarshalJSON(raw) != nil || into.IsZero() {
+			return into.UnmarshalJSON(withT(raw))
+		}
+		into.Time = into.Local()
+		return nil
+	}))
+
+func withT(time []byte) []byte { return bytes.Replace(time, []byte(" "), []byte("T"), 1) }
 
 func unmarshal(raw []byte, into any) error { return json.Unmarshal(raw, into, jsonOptions) }
 

@@ -60,6 +60,7 @@ func sameObjects() map[string]string {
 		"fences":                          "# Pods\n\n```yaml\n" + asYAML(podJSON) + "```\nAnd the rest:\n~~~json\n" + rest + "\n~~~\nThanks!\n",
 		"fences on the lines of the data": "```" + strings.TrimSpace(asYAML(podJSON)) + "```\n```" + rest + "```",
 		"commented-out objects":           "# web 0/1 Pending\n# kind: Pod\n" + strings.Replace(cleanYAML, "\nkind: List", "\n# kubectl get all\nkind: List", 1),
+		"times by Python":                 strings.NewReplacer(`"2026-01-15T`, `"2026-01-15 `, `Z"`, `+00:00"`).Replace(clean),
 		"gzip":                            gzipped(clean),
 		"gzip members":                    gzipped(podJSON) + gzipped(rest),
 		"byte-order marks":                "\ufeff" + podJSON + "\r\n\ufeff" + rest,

@@ -38,6 +38,7 @@ func Pod(facts model.Facts, memory Memory, now time.Time) Result {
 	if memory.Previous != nil && memory.Previous.Pod.UID != facts.Pod.UID {
 		memory = Memory{}
 	}
+	facts.Pod = withForgottenExit(facts.Pod, memory.Previous)
 	facts.Events = relevantEvents(facts.Pod, facts.Events, now)
 	e := &exam{Facts: facts, memory: memory, now: now}
 

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"slices"
 	"time"
 
 	"github.com/unstick-k8s/unstick/internal/cause"
@@ -50,6 +51,29 @@ func (e *exam) recall(finding *model.Finding) *model.Finding {
 	finding.Attempts = max(finding.Attempts, attempts)
 	finding.LastAttempt = model.Latest(finding.LastAttempt, previous.LastAttempt)
 	return finding
+}
+
+// withForgottenExit restores a looping container's last exit from the previous look. The kubelet leaves it out
+// if it clears the dead container away just as the next one starts, and the pod would then pass for recovered.
+func withForgottenExit(pod *model.Pod, previous *model.Finding) *model.Pod {
+	if previous == nil || !restarting(previous) {
+		return pod
+	}
+	before := previous.Pod.Container(previous.Container)
+	exits := before.Restarts
+	if !isRunning(before) {
+		exits++
+	}
+	index := slices.IndexFunc(pod.Containers, func(container model.Container) bool {
+		return container.Name == before.Name && isRunning(container) && container.Last == model.State{} && container.Restarts == exits
+	})
+	if index < 0 {
+		return pod
+	}
+	restored := *pod
+	restored.Containers = slices.Clone(pod.Containers)
+	restored.Containers[index].Last = before.LastExit()
+	return &restored
 }
 
 // hasRunSince catches a recovery that fell between two looks at a container that could not be created.

@@ -3,6 +3,7 @@ package diagnose_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/diagnose"
@@ -33,5 +34,27 @@ func TestOneFailureAfterOldRestartsIsNoLoop(t *testing.T) {
 	seen := diagnose.Memory{Previous: look(podcase.Facts(pod("500h", "90s", 1)))}
 	if diagnose.Pod(podcase.Facts(once), seen, now).Finding == nil {
 		t.Error("a loop that was seen is forgotten")
+	}
+}
+
+func TestALoopOutlivesTheRecordOfItsLastExit(t *testing.T) {
+	running := func(restarts int) model.Facts {
+		return podcase.Facts(fmt.Sprintf(`phase: Running, conditions: [{type: Ready, status: "True", since: 5s}],
+			containers: [{ready: true, restarts: %d, state: {stage: running, started: 5s}}]`, restarts))
+	}
+	crashing := look(podcase.Facts(podcase.Crashing))
+	memory := diagnose.Memory{Previous: crashing}
+	for range 2 {
+		got := diagnose.Pod(running(8), memory, now).Finding
+		if got == nil || !got.Recovering || got.Cause != crashing.Cause || !got.Since.Equal(crashing.Since) {
+			t.Fatalf("got %+v, want a Ready moment of %+v", got, crashing)
+		}
+		memory.Previous = got
+	}
+	if got := diagnose.Pod(running(8), memory, now.Add(10*time.Minute)).Finding; got != nil {
+		t.Errorf("after a calm period: %+v", got)
+	}
+	if got := diagnose.Pod(running(9), memory, now).Finding; got != nil {
+		t.Errorf("after a run that was never seen: %+v", got)
 	}
 }

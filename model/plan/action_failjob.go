@@ -15,7 +15,7 @@ var failJob = definition{
 		Summary: "End the Job that owns stuck pods, with all its other pods",
 		Help:    "end the whole Job, with its other pods", Phrase: "fail its Job",
 		Writes: "`activeDeadlineSeconds: 1` on the Job",
-		Caveat: "The Job's healthy pods die too, and it stays active until the last has stopped. Refused if it is suspended, or has a `managedBy`",
+		Caveat: "The Job's healthy pods die too, and from Kubernetes 1.31 on it stays active until the last has stopped. Refused if it is suspended, or has a `managedBy`",
 	},
 	ending: leavesPod, needs: always(PatchJobs),
 	refusal: func(d *draft) *Refusal {

@@ -19,6 +19,7 @@ import (
 // admissionPolicy refuses those of the namespace's requests to pods for which the expression is false.
 func (s *space) admissionPolicy(operation, resource, expression string) {
 	s.t.Helper()
+	needMinor(s.t, 30)
 	s.t.Cleanup(func() { s.kubectl("delete", "validatingadmissionpolicy,validatingadmissionpolicybinding", s.name) })
 	s.apply(fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: $NS}, spec: {
   matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [%s], resources: [%s]}]},

@@ -46,6 +46,9 @@ func TestAdviceFitsWhatTheClusterReports(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			if strings.Contains(c.spec, "resourceClaims") {
+				needMinor(t, 34)
+			}
 			s := newSpace(t)
 			s.apply(barePod("web", c.spec))
 			s.awaitAdvice("web", c.diagnosis, c.words)

@@ -170,12 +170,17 @@ func TestJupyterHubExampleTellsUsersWhyAndLetsThemTryAgain(t *testing.T) {
 	hub.spawn("stranded", "")
 	s.notebook("jupyter-typo", "typo", "")
 	s.notebookWith(onLostNode, "jupyter-stranded", "stranded", "")
-	hub.spawn("huge", "")
-	s.notebookWith(`$HERE, containers: [{name: app, image: $IMAGE, resources: {requests: {memory: 900Ti}}}]`, "jupyter-huge", "huge", "")
-	typo, stranded, huge := hub.progress("typo"), hub.progress("stranded"), hub.progress("huge")
+	pages := map[string]func() string{"Try another profile": hub.progress("typo"), "another machine": hub.progress("stranded")}
+	actions := []string{"notebook-cannot-start stop-server jupyter-typo", "notebook-node-lost stop-server jupyter-stranded"}
+	if minor >= 34 { // an older scheduler words this like a full cluster
+		hub.spawn("huge", "")
+		s.notebookWith(`$HERE, containers: [{name: app, image: $IMAGE, resources: {requests: {memory: 900Ti}}}]`, "jupyter-huge", "huge", "")
+		pages["smaller profile"], actions = hub.progress("huge"), append(actions, "notebook-too-large stop-server jupyter-huge")
+	}
 
 	e := s.enforce(example(t, "jupyterhub.yaml", "after: 30s", "after: 10s", "after: 45s", "after: 10s"), hub.flags...)
-	for want, stream := range map[string]string{"Try another profile": typo(), "another machine": stranded(), "smaller profile": huge()} {
+	for want, page := range pages {
+		stream := page()
 		last := stream[max(strings.LastIndex(stream, "data: "), 0):]
 		told := last
 		if strings.Contains(last, "Spawn cancelled") {
@@ -185,12 +190,12 @@ func TestJupyterHubExampleTellsUsersWhyAndLetsThemTryAgain(t *testing.T) {
 			t.Errorf("the user is not told %q, but: %s", want, stream)
 		}
 	}
-	for _, ended := range e.awaitLines("action ended", 3) {
+	for _, ended := range e.awaitLines("action ended", len(actions)) {
 		if user := strings.TrimPrefix(ended.Pod.Name, "jupyter-"); ended.Outcome != "done" || hub.state(user, "") != "" {
 			t.Errorf("%s cannot try again:\n%s", user, &e.stdout)
 		}
 	}
-	e.finish("notebook-cannot-start stop-server jupyter-typo", "notebook-node-lost stop-server jupyter-stranded", "notebook-too-large stop-server jupyter-huge")
+	e.finish(actions...)
 	if strings.Contains(e.stdout.String()+e.stderr.String(), hub.token) {
 		t.Error("the token was logged")
 	}

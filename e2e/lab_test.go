@@ -87,6 +87,13 @@ func needLab(t *testing.T) {
 	}
 }
 
+func needMinor(t *testing.T, least uint) {
+	t.Helper()
+	if minor < least {
+		t.Skipf("needs Kubernetes 1.%d", least)
+	}
+}
+
 // needLostNode waits until Kubernetes has noticed that node-2 is cut off. It is never healed.
 func needLostNode(t *testing.T) {
 	t.Helper()

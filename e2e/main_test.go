@@ -25,6 +25,7 @@ import (
 	"syscall"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -35,6 +36,8 @@ var (
 	binary, kubeconfig string
 	restConfig         *rest.Config
 	api                *kubernetes.Clientset
+	// minor is the 34 of Kubernetes 1.34.
+	minor uint
 	// cluster is nil when the cluster is not a lab.
 	cluster *lab
 
@@ -104,8 +107,15 @@ func setUp(work string) (err error) {
 		return err
 	}
 	restConfig.QPS = -1
-	if api, err = kubernetes.NewForConfig(restConfig); err != nil || cluster == nil {
+	if api, err = kubernetes.NewForConfig(restConfig); err != nil {
 		return err
+	}
+	release, err := api.ServerVersion()
+	if err != nil {
+		return err
+	}
+	if minor = version.MustParseGeneric(release.GitVersion).Minor(); cluster == nil {
+		return nil
 	}
 	if reused == "" {
 		return populate()

@@ -88,7 +88,11 @@ func TestJobsOnALostNodeWaitForTheirPods(t *testing.T) {
 	}
 
 	ends := pod("ends")
-	s.run("fail-job", ends, "--yes").expect(1, "Job ends stays active", "pending", "is failing, but stays active")
+	if failing := s.run("fail-job", ends, "--yes"); minor >= 31 {
+		failing.expect(1, "Job ends stays active", "pending", "is failing, but stays active")
+	} else {
+		failing.expect(0, "on Kubernetes 1.31 or later", "Job ends has failed")
+	}
 	s.run("force-delete", ends, "--yes").expect(0)
 	s.awaitJobFailure("ends", "DeadlineExceeded")
 

@@ -65,9 +65,14 @@ func (r result) decode(into any) {
 }
 
 // run runs the program to its end, without a terminal.
-func (s *space) run(args ...string) result {
+// It asks again if an action was rightly refused because the kubelet was just retrying a pull, which is slow on a busy machine.
+func (s *space) run(args ...string) (ended result) {
 	s.t.Helper()
-	return s.start(args...).wait()
+	eventually(s.t, "a moment between two pulls", func() bool {
+		ended = s.start(args...).wait()
+		return !strings.Contains(ended.stdout+ended.stderr, "a new pull is under way, and may succeed")
+	})
+	return ended
 }
 
 // process is the program running in the background. It is killed when the test ends.

@@ -188,6 +188,11 @@ func noSuchPool(t *testing.T, own *lab) {
 	s := own.stage(t, "job-backoff", "bl")
 	s.says(s.awaitIncidents("NodeSelector Job shards: shards")[0], "pool=ci")
 	s.kubectl("label", "node", "node-1", "pool=ci")
+	// A kubelet that hears of the label later than the scheduler rejects the first pods.
+	s.poll("every pod to run, or to be cleared away", func() bool {
+		s.kubectl("delete", "pods", "--field-selector=status.phase=Failed", "--wait=false")
+		return s.kubectl("get", "pods", "--field-selector=status.phase!=Running", "-o", "name") == ""
+	})
 	s.awaitCalm()
 	s.kubectl("delete", "namespace", "bl", "--wait=false")
 }

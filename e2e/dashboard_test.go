@@ -244,13 +244,19 @@ func TestScreenFollowsAPodFromBreakingToRecovery(t *testing.T) {
 	term.confirmByButton("annotate")
 	term.see("NOTE", "asked the shop team")
 
-	term.resize(200, 50)
 	s.kubectl("create", "configmap", "settings")
 	s.awaitPod("app", "Ready", isReady)
 	changed = time.Now()
 	term.see("0 stuck of 1 pod")
 	t.Logf("off screen %s after the API showed it Ready", time.Since(changed))
 	term.see("All clear")
+
+	// The screen is at rest now, so no frame for the old size can reach the emulator after it has the new one.
+	term.resize(200, 50)
+	term.await("the footer on the last line", func(screen string) bool {
+		lines := strings.Split(screen, "\n")
+		return len(lines) >= 50 && strings.Contains(lines[49], "? help")
+	})
 }
 
 func TestDrillDownShowsTheCrashAndItsLog(t *testing.T) {

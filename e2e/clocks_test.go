@@ -89,14 +89,25 @@ func (w *clockWatch) heldStill(first report.Change) report.Finding {
 	return latest
 }
 
+// exitForgotten reports whether the kubelet has dropped the last exit of a container that has restarted.
+func (w *clockWatch) exitForgotten() bool {
+	return slices.ContainsFunc(w.pod("web").Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
+		return status.RestartCount > 0 && status.LastTerminationState.Terminated == nil
+	})
+}
+
 // listAgrees checks a fresh list, which remembers nothing, against the watch.
 // Only the attempts get another try, as one may fall between the two looks.
 func (w *clockWatch) listAgrees(first report.Change) {
 	w.t.Helper()
 	var listed []report.Finding
 	eventually(w.t, lazy(func() string { return fmt.Sprintf("the attempts of %+v in:\n%s", listed, &w.program.stdout) }), func() bool {
+		forgotten := w.exitForgotten()
 		listed = w.findings()
 		watched := w.heldStill(first)
+		if len(listed) == 0 && (forgotten || w.exitForgotten()) {
+			return true // only a watch can know of the loop now
+		}
 		if len(listed) != 1 || listed[0].Cause != watched.Cause || !listed[0].Since.Equal(watched.Since) {
 			w.t.Fatalf("list has %+v, the watch %+v", listed, watched)
 		}

@@ -17,6 +17,8 @@ type Incident struct {
 	Context string
 	// Key identifies it from one view to the next.
 	Key string
+	// Harm says whom it hurts.
+	Harm string
 	// Lead is one of the root's own entries, if it has any left. It is nil for an incident that keeps nothing stuck.
 	Lead *Entry
 	// SpansRows says that it has more than one cause or workload, and Down that one of those has no ready replica.
@@ -59,36 +61,25 @@ func incidentsWithoutRows(from *board.Board) (incidents []*Incident) {
 }
 
 func newIncident(context string, whole *incident.Incident, lead *Entry) *Incident {
-	return &Incident{Incident: whole, Context: context, Key: context + "/" + whole.ID, Lead: lead}
+	return &Incident{Incident: whole, Context: context, Key: context + "/" + whole.ID, Harm: narrate.Harm(whole), Lead: lead}
 }
 
 // sharedRoot stands for the incidents that have one root in several clusters.
 func sharedRoot(each []*Incident) *Incident {
-	root := *each[0]
+	root, workloads, down := *each[0], 0, 0
 	root.Shared, root.SpansRows = each, true
 	for _, one := range each {
 		root.Lead, root.Down = cmp.Or(root.Lead, one.Lead), root.Down || one.Down
-	}
-	return &root
-}
-
-// Harm says whom it hurts.
-func (i *Incident) Harm() string {
-	if i.Shared == nil {
-		return narrate.Harm(i.Incident)
-	}
-	workloads, down := 0, 0
-	for _, one := range i.Shared {
 		for _, state := range one.Workloads {
 			if workloads++; state.NoneReady() {
 				down++
 			}
 		}
 	}
-	if down == 0 {
-		return model.Plural(workloads, "workload")
+	if root.Harm = model.Plural(workloads, "workload"); down > 0 {
+		root.Harm += ", " + model.Thousands(down) + " down"
 	}
-	return model.Plural(workloads, "workload") + ", " + model.Thousands(down) + " down"
+	return &root
 }
 
 // Number is how the screen refers to an incident, as in "#1". One root has one number in all clusters.

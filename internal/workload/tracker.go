@@ -37,8 +37,24 @@ type serving int
 const (
 	unknown serving = iota
 	hasServed
+	// stopping is scaled to zero, while its status still counts the old replicas as ready.
+	stopping
 	scaledToZero
 )
+
+// after is what is known once this version of the controller has been seen.
+func (s serving) after(controller *Controller) serving {
+	stopped := controller.Desired == 0 || s == stopping
+	switch {
+	case stopped && controller.Ready > 0:
+		return stopping
+	case stopped:
+		return scaledToZero
+	case controller.Ready > 0:
+		return hasServed
+	}
+	return s
+}
 
 // NewTracker returns an empty tracker.
 func NewTracker() *Tracker {
@@ -73,11 +89,7 @@ func (t *Tracker) Set(controller *Controller) {
 		entry.hadPodsAt = t.pastRefusals(controller.ID)
 	}
 	entry.Controller, entry.listing, t.changed = controller, t.listing, true
-	if controller.Desired == 0 {
-		entry.serving = scaledToZero
-	} else if controller.Ready > 0 {
-		entry.serving = hasServed
-	}
+	entry.serving = entry.serving.after(controller)
 	if delete(t.unsettled, controller.ID); !controller.Settled() {
 		t.unsettled[controller.ID] = entry
 	}

@@ -7,9 +7,10 @@ test:
 	go test ./...
 
 # Needs root on a throw-away Linux machine, or a cluster in UNSTICK_E2E_KUBECONFIG; see docs/contributing.md.
+# With more tests at once, two cores starve the kubelet, whose events then come minutes late or not at all.
 e2e:
 	$(if $(UNSTICK_E2E_KUBECONFIG),,hack/install-tools e2e)
-	go test -tags e2e -count=1 -parallel 20 -timeout 22m ./e2e $(E2E)
+	go test -tags e2e -count=1 -parallel 10 -timeout 22m ./e2e $(E2E)
 
 # The same tests on older releases of Kubernetes. They take too long for CI.
 VERSIONS ?= 1.29.4 1.32.3

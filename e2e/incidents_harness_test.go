@@ -129,9 +129,18 @@ func (s *space) focus(word string) *terminal {
 func (s *space) reviewFix(word, action string) *terminal {
 	s.t.Helper()
 	term := s.focus(word)
-	term.see("press . to")
-	term.press(".")
-	term.see(action + " fixes #")
+	// The menu keeps the offers of the moment it opens, and a pod that restarts just then is triaged again.
+	s.poll(lazy(func() string { return action + " to be the fix on:\n" + term.screen() }), func() bool {
+		term.see("press . to")
+		term.press(".")
+		term.see("Actions for", "enter review")
+		if shows(term.screen(), action+" fixes #") {
+			return true
+		}
+		term.press(escape)
+		term.seeNo("Actions for")
+		return false
+	})
 	term.press(enter)
 	term.see("WRITE")
 	return term

@@ -48,7 +48,7 @@ func (a *app) subjectBindings(page *pages.Page) []keys.Binding {
 func (a *app) podBindings(entry *view.Entry) []keys.Binding {
 	var source *guardedSource
 	if entry != nil {
-		source = a.conn.sourceOf(entry.Target.Context)
+		source = a.conn.sourceOf(entry.Target().Context)
 	}
 	ofPod := func(bound keys.Binding) keys.Binding {
 		if entry != nil && entry.Item == nil {
@@ -90,7 +90,7 @@ func (a *app) elsewhereBindings() []keys.Binding {
 func (a *app) preview(entry *view.Entry) tea.Msg {
 	name, _ := a.conn.anyOpen()
 	if entry != nil {
-		name = entry.Target.Context
+		name = entry.Target().Context
 	}
 	return pages.Preview(a.env(), a.conn.sourceOf(name), name, entry)
 }

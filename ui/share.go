@@ -18,11 +18,11 @@ import (
 func (a *app) copyNames(entry *view.Entry) tea.Msg {
 	list := a.conn.overview
 	if a.top() != nil || !list.ShowsMarks() {
-		return screen.Copy(entry.Target.Name)
+		return screen.Copy(entry.Target().Name)
 	}
 	var names []string
 	for _, marked := range list.Selection(math.MaxInt) {
-		names = append(names, marked.Target.Name)
+		names = append(names, marked.Target().Name)
 	}
 	return screen.Copy(strings.Join(names, " "))
 }

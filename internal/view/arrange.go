@@ -52,7 +52,7 @@ func (v *View) Arrange(entries []*Entry, by board.Grouping) []*Branch {
 func (v *View) arrangeEachCluster(entries []*Entry, by board.Grouping) (branches []*Branch) {
 	byContext := map[string][]*Entry{}
 	for _, entry := range entries {
-		byContext[entry.Target.Context] = append(byContext[entry.Target.Context], entry)
+		byContext[entry.Target().Context] = append(byContext[entry.Target().Context], entry)
 	}
 	for _, context := range slices.Sorted(maps.Keys(byContext)) {
 		if by == ByContext {

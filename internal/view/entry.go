@@ -17,49 +17,93 @@ import (
 )
 
 // Entry is one object in the list: a stuck pod, or a workload that cannot create its pods.
+// It copies nothing, as a mass outage has tens of thousands.
 type Entry struct {
-	Target target.Target
-	// Board is where the entry came from.
-	Board *board.Board
-	Node  string
-	// Since is when it got stuck. Arrived is when it joined the board, or zero if it was there from the start.
-	Since, Arrived time.Time
-	// Left says how it left the board, and is empty while it is stuck.
-	Left    string
-	Snoozed bool
-
 	// Exactly one of Item and Uncreated is set.
 	Item      *board.Item
 	Uncreated *workload.Uncreated
-
-	Workload workload.ID
-	// State is nil where the workload is not followed, as for a bare pod.
-	State *workload.State
 	// Member is nil until the entry has been triaged.
 	Member *incident.Membership
+	// Board is where the entry came from.
+	Board *board.Board
 }
 
 func podEntry(from *board.Board, item *board.Item) Entry {
-	entry := Entry{
-		Target: target.Pod(from.Status.Source, item.Pod.Ref), Board: from, Item: item,
-		Node: item.Pod.Node, Since: item.Since, Arrived: item.Arrived, Left: item.Left, Snoozed: item.Snoozed,
-		Workload: incident.WorkloadOf(item.Pod, item.Related),
-	}
+	entry := Entry{Board: from, Item: item}
 	if entry.Stuck() {
-		entry.State, entry.Member = item.Related.Workload, from.Triage.OfPod(item.Pod.UID)
+		entry.Member = from.Triage.OfPod(item.Pod.UID)
 	}
 	return entry
 }
 
 func uncreatedEntry(from *board.Board, row *workload.Uncreated) Entry {
-	return Entry{
-		Target: target.Target{Context: from.Status.Source, Kind: row.Kind, Namespace: row.Namespace, Name: row.Name, UID: row.UID},
-		Board:  from, Uncreated: row, Since: row.Since, Workload: row.ID, State: &row.State, Member: from.Triage.OfWorkload(row.ID),
-	}
+	return Entry{Board: from, Uncreated: row, Member: from.Triage.OfWorkload(row.ID)}
 }
 
+// Target identifies the entry from one view to the next.
+func (e *Entry) Target() target.Target {
+	if row := e.Uncreated; row != nil {
+		return target.Target{Context: e.Board.Status.Source, Kind: row.Kind, Namespace: row.Namespace, Name: row.Name, UID: row.UID}
+	}
+	return target.Pod(e.Board.Status.Source, e.Item.Pod.Ref)
+}
+
+// Workload is the one that people know the entry by.
+func (e *Entry) Workload() workload.ID {
+	if e.Uncreated != nil {
+		return e.Uncreated.ID
+	}
+	return incident.WorkloadOf(e.Item.Pod, e.Item.Related)
+}
+
+// State is nil where the workload is not followed, as for a bare pod or one that has left.
+func (e *Entry) State() *workload.State {
+	switch {
+	case e.Uncreated != nil:
+		return &e.Uncreated.State
+	case e.Stuck():
+		return e.Item.Related.Workload
+	}
+	return nil
+}
+
+// Node is empty for a workload, and for a pod that has none.
+func (e *Entry) Node() string {
+	if e.Item == nil {
+		return ""
+	}
+	return e.Item.Pod.Node
+}
+
+// Since is when it got stuck.
+func (e *Entry) Since() time.Time {
+	if e.Item == nil {
+		return e.Uncreated.Since
+	}
+	return e.Item.Since
+}
+
+// Arrived is when a pod joined the board, or zero if it was there from the start.
+func (e *Entry) Arrived() time.Time {
+	if e.Item == nil {
+		return time.Time{}
+	}
+	return e.Item.Arrived
+}
+
+// Left says how a pod left the board, and is empty while it is stuck.
+func (e *Entry) Left() string {
+	if e.Item == nil {
+		return ""
+	}
+	return e.Item.Left
+}
+
+// Snoozed reports whether a pod's snooze is running.
+func (e *Entry) Snoozed() bool { return e.Item != nil && e.Item.Snoozed }
+
 // Stuck is false for an entry that has left, and is shown for a few seconds more.
-func (e *Entry) Stuck() bool { return e.Left == "" }
+func (e *Entry) Stuck() bool { return e.Left() == "" }
 
 // Down reports whether the entry's workload has no ready replica.
 func (e *Entry) Down() bool {
@@ -88,7 +132,7 @@ func (e *Entry) Key() board.GroupKey {
 // Symptom is the cause in a few words, as the board alone knows it. It is the same for every entry of a group.
 func (e *Entry) Symptom() string {
 	if e.Uncreated != nil {
-		return narrate.Refusal(e.Uncreated, e.Board.Triage, e.Since).Headline
+		return narrate.Refusal(e.Uncreated, e.Board.Triage, e.Since()).Headline
 	}
 	return describe.Headline(e.Item.Finding)
 }
@@ -105,7 +149,7 @@ func (e *Entry) root() *incident.Root {
 func (e *Entry) Headline() string {
 	root := e.root()
 	switch {
-	case root == nil, e.Uncreated != nil && e.Board.Triage.Detail(e.Workload).Cleared != "":
+	case root == nil, e.Uncreated != nil && e.Board.Triage.Detail(e.Workload()).Cleared != "":
 		return e.Symptom()
 	case root.Code == incident.AppError && root.Quote != "":
 		return model.Bound(root.Quote, 400)
@@ -123,11 +167,11 @@ func (e *Entry) Evidence() string {
 
 // Serving names the revisions that have the ready replicas during a rollout, as in "rev 1" or "rev 2+1".
 func (e *Entry) Serving() string {
-	if e.State == nil || !e.State.RollingOut {
+	if e.State() == nil || !e.State().RollingOut {
 		return ""
 	}
 	var revisions []string
-	for _, serving := range e.Board.Triage.Detail(e.Workload).Serving {
+	for _, serving := range e.Board.Triage.Detail(e.Workload()).Serving {
 		revisions = append(revisions, strconv.Itoa(serving.Revision))
 	}
 	if len(revisions) == 0 {

@@ -61,13 +61,13 @@ func podGroups(from *board.Group, byItem map[*board.Item]*Entry, by board.Groupi
 	for i, item := range from.Items {
 		entries[i] = byItem[item]
 	}
-	first := entries[0].Target.Context
-	if !slices.ContainsFunc(entries, func(entry *Entry) bool { return entry.Target.Context != first }) {
+	first := entries[0].Target().Context
+	if !slices.ContainsFunc(entries, func(entry *Entry) bool { return entry.Target().Context != first }) {
 		return []*Group{podGroup(from, entries)}
 	}
 	byContext := map[string][]*board.Item{}
 	for _, entry := range entries {
-		byContext[entry.Target.Context] = append(byContext[entry.Target.Context], entry.Item)
+		byContext[entry.Target().Context] = append(byContext[entry.Target().Context], entry.Item)
 	}
 	for _, context := range slices.Sorted(maps.Keys(byContext)) {
 		groups = append(groups, podGroups(board.Tree(byContext[context], by)[0].Groups[0], byItem, by)...)
@@ -86,7 +86,7 @@ func podGroup(from *board.Group, entries []*Entry) *Group {
 		lead = max(slices.IndexFunc(entries, (*Entry).Stuck), 0)
 	}
 	group := &Group{
-		Key: GroupKey{entries[0].Target.Context, from.Key}, Entries: entries, Lead: entries[lead],
+		Key: GroupKey{entries[0].Target().Context, from.Key}, Entries: entries, Lead: entries[lead],
 		Stuck: from.Stuck, Pods: from.Stuck, Since: from.Since, Holding: from.Holding,
 	}
 	leading := treatmentOf(group.Lead.Item)
@@ -107,7 +107,7 @@ func podGroup(from *board.Group, entries []*Entry) *Group {
 }
 
 func uncreatedGroup(entry *Entry, branch string) *Group {
-	group := &Group{Key: GroupKey{entry.Target.Context, entry.Key()}, Entries: []*Entry{entry}, Lead: entry, Stuck: 1, LikeLead: 1, Since: entry.Since}
+	group := &Group{Key: GroupKey{entry.Target().Context, entry.Key()}, Entries: []*Entry{entry}, Lead: entry, Stuck: 1, LikeLead: 1, Since: entry.Since()}
 	group.Key.Branch = branch
 	group.sumUp()
 	return group
@@ -117,24 +117,24 @@ func uncreatedGroup(entry *Entry, branch string) *Group {
 func (g *Group) sumUp() {
 	lead, seen := g.Lead, map[workload.ID]bool{}
 	namespace := ""
-	g.Node, g.Replicas.Counted = lead.Node, true
+	g.Node, g.Replicas.Counted = lead.Node(), true
 	for _, entry := range g.Entries {
 		if g.harm = max(g.harm, harmOf(entry)); !entry.Stuck() && g.Stuck > 0 {
 			continue
 		}
-		if entry.Node != g.Node {
+		if entry.Node() != g.Node {
 			g.Node = ""
 		}
-		if entry.Target.Namespace != namespace {
-			namespace = entry.Target.Namespace
+		if entry.Target().Namespace != namespace {
+			namespace = entry.Target().Namespace
 			g.Namespaces++
 		}
-		if !seen[entry.Workload] {
-			seen[entry.Workload] = true
+		if !seen[entry.Workload()] {
+			seen[entry.Workload()] = true
 			g.addWorkload(entry)
 		}
 	}
-	if g.Where = lead.Workload.Namespace + "/" + lead.Workload.Name; g.Workloads > 1 {
+	if g.Where = lead.Workload().Namespace + "/" + lead.Workload().Name; g.Workloads > 1 {
 		if g.Where = model.Plural(g.Workloads, "workload"); g.Namespaces == 1 {
 			g.Where = namespace + ": " + g.Where
 		}
@@ -146,7 +146,7 @@ func (g *Group) addWorkload(entry *Entry) {
 	if g.Workloads++; entry.Down() {
 		g.Down++
 	}
-	if state := entry.State; state != nil && state.Counted {
+	if state := entry.State(); state != nil && state.Counted {
 		g.Replicas.Ready, g.Replicas.Desired = g.Replicas.Ready+state.Ready, g.Replicas.Desired+state.Desired
 	} else {
 		g.Replicas.Counted = false
@@ -190,7 +190,7 @@ func harmOf(entry *Entry) int {
 	case item == nil && entry.Down():
 		return down
 	case item == nil:
-		return replicaHarm(entry.State)
+		return replicaHarm(entry.State())
 	case item.Snoozed:
 		return snoozed
 	case item.Reason == model.NodeLost && !item.Pod.Finished():

@@ -36,10 +36,10 @@ func incidentsOf(entries []*Entry) (incidents []*Incident) {
 		}
 		found := byIncident[whole]
 		if found == nil {
-			found = newIncident(entry.Target.Context, whole, entry)
+			found = newIncident(entry.Target().Context, whole, entry)
 			byIncident[whole], firstKeys[found], incidents = found, entry.Key(), append(incidents, found)
 		}
-		found.SpansRows = found.SpansRows || entry.Workload != found.Lead.Workload || entry.Key() != firstKeys[found]
+		found.SpansRows = found.SpansRows || entry.Workload() != found.Lead.Workload() || entry.Key() != firstKeys[found]
 		if found.Down = found.Down || entry.Down(); found.Lead.Member.Via != "" && entry.Member.Via == "" {
 			found.Lead = entry
 		}
@@ -97,6 +97,6 @@ func (v *View) OwnPods(of *incident.Incident) (pods []*Entry) {
 			pods = append(pods, entry)
 		}
 	}
-	slices.SortFunc(pods, func(a, b *Entry) int { return cmp.Compare(a.Target.String(), b.Target.String()) })
+	slices.SortFunc(pods, func(a, b *Entry) int { return cmp.Compare(a.Target().String(), b.Target().String()) })
 	return pods
 }

@@ -60,7 +60,7 @@ func (n *News) compareIncidents(next *View, now time.Time) {
 	troubled := sync.OnceValue(func() map[workload.ID]bool {
 		ids := maps.Clone(n.down)
 		for _, entry := range next.Entries {
-			ids[entry.Workload] = ids[entry.Workload] || entry.Stuck()
+			ids[entry.Workload()] = ids[entry.Workload()] || entry.Stuck()
 		}
 		return ids
 	})

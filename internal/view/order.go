@@ -44,7 +44,7 @@ func (o Order) Sort(branches []*Branch) {
 func (o Order) compare(a, b *Entry) int {
 	switch o {
 	case ByAge:
-		return earlierFirst(a.Since, b.Since)
+		return earlierFirst(a.Since(), b.Since())
 	case ByDeadline:
 		return earlierFirst(a.deadline(), b.deadline())
 	}

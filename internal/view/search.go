@@ -21,9 +21,9 @@ func (v *View) SearchFields(entries []*Entry) (names, texts [][]string) {
 		if _, known := symptoms[key]; !known {
 			symptoms[key] = entry.Symptom()
 		}
-		names[i] = []string{entry.Target.String(), symptoms[key], string(key.Reason), string(key.Cause), key.Subject, entry.Node, entry.Workload.Kind}
+		names[i] = []string{entry.Target().String(), symptoms[key], string(key.Reason), string(key.Cause), key.Subject, entry.Node(), entry.Workload().Kind}
 		texts[i] = v.searchTexts(entry)
-		if context := entry.Target.Context; v.Several() {
+		if context := entry.Target().Context; v.Several() {
 			names[i], texts[i] = append(names[i], context), append(texts[i], "context="+context)
 			if Stale(entry.Board) {
 				texts[i] = append(texts[i], "stale")
@@ -34,7 +34,7 @@ func (v *View) SearchFields(entries []*Entry) (names, texts [][]string) {
 }
 
 func (v *View) searchTexts(e *Entry) []string {
-	texts := append(make([]string, 0, 24), e.Workload.Namespace+"/"+e.Workload.Name, narrate.Ready(e.State), e.Serving(), e.Left)
+	texts := append(make([]string, 0, 24), e.Workload().Namespace+"/"+e.Workload().Name, narrate.Ready(e.State()), e.Serving(), e.Left())
 	if e.Down() {
 		texts = append(texts, "down")
 	}

@@ -123,7 +123,7 @@ func (v *View) Enforcing() bool { return slices.ContainsFunc(v.Boards, enforcing
 // Find returns the target's entry if it is still stuck, or else nil. It scans every entry.
 func (v *View) Find(wanted target.Target) *Entry {
 	for _, entry := range v.Entries {
-		if entry.Target == wanted && entry.Stuck() {
+		if entry.Target() == wanted && entry.Stuck() {
 			return entry
 		}
 	}

@@ -68,11 +68,11 @@ func (c *confirmation) reset() {
 func (c *confirmation) ViewChanged(env screen.Env) tea.Msg {
 	missing := make(map[target.Target]bool, len(c.task.entries))
 	for _, entry := range c.task.entries {
-		missing[entry.Target] = true
+		missing[entry.Target()] = true
 	}
 	for _, entry := range env.View.Entries {
 		if entry.Stuck() {
-			delete(missing, entry.Target)
+			delete(missing, entry.Target())
 		}
 	}
 	c.departed = len(missing)

@@ -59,7 +59,7 @@ func New(scope screen.Scope, sources Sources) *Model {
 func (m *Model) Bindings(env screen.Env, selector Selector) []keys.Binding {
 	var fitting model.Action
 	sample := pods(selector.Selection(sampleSize))
-	if len(sample) > 0 && whyOff(env, sample[0].Target.Context) == "" && acrossClusters(sample) == nil {
+	if len(sample) > 0 && whyOff(env, sample[0].Target().Context) == "" && acrossClusters(sample) == nil {
 		fitting = plan.Fitting(sample[0].Item.Finding)
 	}
 	bindings := []keys.Binding{keys.Bind(".", menuHint(env, selector), "the incident's fix, and every other action for the row or the marks", func() tea.Msg {
@@ -88,7 +88,7 @@ func menuHint(env screen.Env, selector Selector) string {
 	switch first := selector.Selection(1); {
 	case len(first) == 0:
 		return canvas.TextIf(slices.ContainsFunc(env.View.Incidents, func(each *view.Incident) bool { return whyOff(env, each.Context) == "" }), "fix")
-	case whyOff(env, first[0].Target.Context) != "":
+	case whyOff(env, first[0].Target().Context) != "":
 		return ""
 	case hasFix(first[0].Incident()):
 		return "fix"
@@ -120,7 +120,7 @@ func whyOff(env screen.Env, context string) string {
 
 // acrossClusters is the refusal of entries that are in more than one cluster, or else nil.
 func acrossClusters(entries []*view.Entry) tea.Msg {
-	if !slices.ContainsFunc(entries, func(entry *view.Entry) bool { return entry.Target.Context != entries[0].Target.Context }) {
+	if !slices.ContainsFunc(entries, func(entry *view.Entry) bool { return entry.Target().Context != entries[0].Target().Context }) {
 		return nil
 	}
 	return screen.Flash(canvas.Caution, "These rows are in several clusters, and an action takes one. Choose one cluster's row.")

@@ -35,7 +35,7 @@ func openMenu(env screen.Env, sources Sources, entries []*view.Entry) tea.Msg {
 		return NothingSelectedMsg{}
 	}
 	if len(entries) > 0 {
-		title = env.View.Prefix(entries[0].Target.Context) + title + " for " + nameOrCount(targetsOf(entries))
+		title = env.View.Prefix(entries[0].Target().Context) + title + " for " + nameOrCount(targetsOf(entries))
 	}
 	return screen.Open(&menu{sources: sources, title: title, offers: offers, list: widget.List{Count: len(offers)}})
 }
@@ -61,12 +61,12 @@ func (m *menu) Init(env screen.Env, scope screen.Scope) tea.Msg {
 func (m *menu) findRefusals(ctx context.Context, env screen.Env) map[int]string {
 	byNamespace := map[string]limits{}
 	refusalOf := func(name model.Action, entry *view.Entry) *plan.Refusal {
-		within, known := byNamespace[entry.Target.Namespace]
+		within, known := byNamespace[entry.Target().Namespace]
 		if !known {
-			within.blocked, within.denied = m.sources(entry.Target.Context).Limits(ctx, entry.Target.Namespace)
-			byNamespace[entry.Target.Namespace] = within
+			within.blocked, within.denied = m.sources(entry.Target().Context).Limits(ctx, entry.Target().Namespace)
+			byNamespace[entry.Target().Namespace] = within
 		}
-		return refusal(name, entry, within, env.In(entry.Target.Context).Now)
+		return refusal(name, entry, within, env.In(entry.Target().Context).Now)
 	}
 	reasons := map[int]string{}
 	for i, each := range m.offers {

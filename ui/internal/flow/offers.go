@@ -38,7 +38,7 @@ func (o offer) label() string {
 // context is the cluster that an action would go to.
 func (o offer) context() string {
 	if len(o.entries) > 0 {
-		return o.entries[0].Target.Context
+		return o.entries[0].Target().Context
 	}
 	return o.object.Context
 }
@@ -53,7 +53,7 @@ func offersFor(env screen.Env, entries []*view.Entry) (offers []offer) {
 	if len(entries) == 0 {
 		return offersWithoutRows(env.View)
 	}
-	env = env.In(entries[0].Target.Context)
+	env = env.In(entries[0].Target().Context)
 	if whole := common(entries, (*view.Entry).Incident); hasFix(whole) {
 		offers = fixOffers(env.View, whole)
 	}
@@ -146,13 +146,13 @@ func canApply(name model.Action, entry *view.Entry, now time.Time) bool {
 
 func workloadOffers(current *view.View, entries []*view.Entry) []offer {
 	object := common(entries, func(entry *view.Entry) target.Target {
-		return target.Target{Context: entry.Target.Context, Kind: entry.Workload.Kind, Namespace: entry.Workload.Namespace, Name: entry.Workload.Name}
+		return target.Target{Context: entry.Target().Context, Kind: entry.Workload().Kind, Namespace: entry.Workload().Namespace, Name: entry.Workload().Name}
 	})
 	switch rollback := objectOffer(action.Rollback, object); {
 	case object.Kind == target.KindCronJob:
 		return []offer{objectOffer(action.Suspend, object), objectOffer(action.Resume, object)}
 	case rollback.spec.Takes(object.Kind):
-		if change := current.Primary().Triage.Detail(entries[0].Workload).Change; change == nil || change.From != 0 {
+		if change := current.Primary().Triage.Detail(entries[0].Workload()).Change; change == nil || change.From != 0 {
 			return []offer{rollback}
 		}
 	}
@@ -160,11 +160,11 @@ func workloadOffers(current *view.View, entries []*view.Entry) []offer {
 }
 
 func nodeOffers(entries []*view.Entry) (offers []offer) {
-	if common(entries, func(entry *view.Entry) string { return entry.Node }) == "" || entries[0].Item.Facts.Node == nil {
+	if common(entries, func(entry *view.Entry) string { return entry.Node() }) == "" || entries[0].Item.Facts.Node == nil {
 		return nil
 	}
 	node := entries[0].Item.Facts.Node
-	object := target.Target{Context: entries[0].Target.Context, Kind: target.KindNode, Name: node.Name}
+	object := target.Target{Context: entries[0].Target().Context, Kind: target.KindNode, Name: node.Name}
 	switch {
 	case node.OutOfService:
 		offers = append(offers, objectOffer(action.Unfence, object))

@@ -31,10 +31,10 @@ type rights struct {
 // until there is an answer. Call it after every message.
 func (m *Model) Sync(env screen.Env, selector Selector) tea.Msg {
 	first := selector.Selection(1)
-	if len(first) == 0 || whyOff(env, first[0].Target.Context) != "" {
+	if len(first) == 0 || whyOff(env, first[0].Target().Context) != "" {
 		return nil
 	}
-	namespace, r, source := first[0].Target.Namespace, m.rightsIn(first[0].Target.Context), m.sources(first[0].Target.Context)
+	namespace, r, source := first[0].Target().Namespace, m.rightsIn(first[0].Target().Context), m.sources(first[0].Target().Context)
 	if _, known := r.denied[namespace]; r.reading || (namespace == r.namespace && (known || r.view.Value() == env.View)) {
 		return nil
 	}
@@ -60,8 +60,8 @@ func (m *Model) rightsIn(context string) *rights {
 // allows reports whether some entry is known to accept the action, so that the menu would too.
 func (m *Model) allows(env screen.Env, name model.Action, sample []*view.Entry) bool {
 	return slices.ContainsFunc(sample, func(entry *view.Entry) bool {
-		denied, known := m.rightsIn(entry.Target.Context).denied[entry.Target.Namespace]
-		return known && refusal(name, entry, limits{denied: denied}, env.In(entry.Target.Context).Now) == nil
+		denied, known := m.rightsIn(entry.Target().Context).denied[entry.Target().Namespace]
+		return known && refusal(name, entry, limits{denied: denied}, env.In(entry.Target().Context).Now) == nil
 	})
 }
 

@@ -47,7 +47,7 @@ func (t task) context() string { return t.targets[0].Context }
 func targetsOf(entries []*view.Entry) []target.Target {
 	targets := make([]target.Target, len(entries))
 	for i, entry := range entries {
-		targets[i] = entry.Target
+		targets[i] = entry.Target()
 	}
 	return targets
 }
@@ -65,7 +65,7 @@ func begin(env screen.Env, sources Sources, name model.Action, entries []*view.E
 		return refusal
 	}
 	if entries = pods(entries); len(entries) > 0 {
-		return task{source: sources(entries[0].Target.Context), targets: targetsOf(entries), entries: entries}.begin(env, name)
+		return task{source: sources(entries[0].Target().Context), targets: targetsOf(entries), entries: entries}.begin(env, name)
 	}
 	if why := whyOff(env, ""); why != "" && !env.View.Several() {
 		return actionsOff(why)

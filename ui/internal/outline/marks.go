@@ -40,7 +40,7 @@ func (m *marks) set(leaf *Row, marked bool) {
 	if m.marked == nil {
 		m.marked, m.beneath = map[target.Target]bool{}, map[*Row]int{}
 	}
-	switch id := leaf.Entry.Target; {
+	switch id := leaf.Entry.Target(); {
 	case marked && !m.marked[id]:
 		m.marked[id] = true
 		m.count(leaf, 1)
@@ -52,7 +52,7 @@ func (m *marks) set(leaf *Row, marked bool) {
 
 // MarksAt counts the marked entries at or beneath a row.
 func (o *Outline) MarksAt(row *Row) int {
-	if row.Level == Leaf && o.marked[row.Entry.Target] {
+	if row.Level == Leaf && o.marked[row.Entry.Target()] {
 		return 1
 	}
 	return o.beneath[row]
@@ -70,7 +70,7 @@ func (o *Outline) ToggleMark() bool {
 		for id := range o.marked {
 			contexts[id.Context] = true
 		}
-		if o.cursor.eachStuck(func(leaf *Row) { contexts[leaf.Entry.Target.Context] = true }); len(contexts) > 1 {
+		if o.cursor.eachStuck(func(leaf *Row) { contexts[leaf.Entry.Target().Context] = true }); len(contexts) > 1 {
 			return false
 		}
 	}
@@ -114,7 +114,7 @@ func (o *Outline) Selection(limit int) []*view.Entry {
 }
 
 func (m *marks) appendMarked(entries []*view.Entry, row *Row, limit int) []*view.Entry {
-	if row.Level == Leaf && m.marked[row.Entry.Target] {
+	if row.Level == Leaf && m.marked[row.Entry.Target()] {
 		return append(entries, row.Entry)
 	}
 	for i := 0; i < len(row.children) && len(entries) < limit && m.beneath[row] > 0; i++ {

@@ -95,9 +95,9 @@ func (t *Tree) addCause(branch *Row, index int) {
 		leaf := &row.children[i]
 		*leaf = Row{Level: Leaf, Branch: branch.Branch, Group: group, Entry: entry, parent: row, index: i, before: t.listed}
 		t.listed++
-		leaf.sameUID, t.leaves[entry.Target.UID] = t.leaves[entry.Target.UID], leaf
+		leaf.sameUID, t.leaves[entry.Target().UID] = t.leaves[entry.Target().UID], leaf
 		if entry.Stuck() {
-			leaf.Arrived, row.Arrived = entry.Arrived, model.Latest(row.Arrived, entry.Arrived)
+			leaf.Arrived, row.Arrived = entry.Arrived(), model.Latest(row.Arrived, entry.Arrived())
 		}
 	}
 	branch.Arrived = model.Latest(branch.Arrived, row.Arrived)
@@ -158,7 +158,7 @@ func (r *Row) eachStuck(visit func(leaf *Row)) {
 // leaf is nil if the target is not in the tree.
 func (t *Tree) leaf(wanted target.Target) *Row {
 	row := t.leaves[wanted.UID]
-	for row != nil && row.Entry.Target != wanted {
+	for row != nil && row.Entry.Target() != wanted {
 		row = row.sameUID
 	}
 	return row
@@ -167,7 +167,7 @@ func (t *Tree) leaf(wanted target.Target) *Row {
 // find returns the same branch, cause or entry as a row of another tree; nil if it is not there.
 func (t *Tree) find(row *Row) *Row {
 	if row.Level == Leaf {
-		return t.leaf(row.Entry.Target)
+		return t.leaf(row.Entry.Target())
 	}
 	if same := t.headings[row.hash()]; same != nil && same.key() == row.key() {
 		return same

@@ -122,7 +122,7 @@ func (m *Model) nextIncident() {
 		next = slices.IndexFunc(incidents, func(each *view.Incident) bool { return each.Incident == cursor.Incident() }) + 1
 	}
 	if len(incidents) > 0 {
-		m.outline.Reveal(incidents[next%len(incidents)].Lead.Target)
+		m.outline.Reveal(incidents[next%len(incidents)].Lead.Target())
 	}
 }
 
@@ -130,7 +130,7 @@ func (m *Model) nextIncident() {
 func (m *Model) Click(env screen.Env, x, y int) {
 	const signsWidth = gutterWidth + 4
 	if leading := m.leading(env); y >= 0 && y < len(leading) && leading[y].Lead != nil {
-		m.outline.Reveal(leading[y].Lead.Target)
+		m.outline.Reveal(leading[y].Lead.Target())
 		return
 	}
 	before := m.outline.Cursor()

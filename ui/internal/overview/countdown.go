@@ -60,10 +60,10 @@ func mixedWords(group *view.Group, wordings []string) []string {
 func countdownWords(entry *view.Entry, now time.Time) (role canvas.Role, sign string, wordings []string) {
 	item := entry.Item
 	switch {
-	case entry.Left == "recovered":
-		return canvas.Good, "", []string{entry.Left}
-	case entry.Left != "":
-		return canvas.Accent, "", []string{entry.Left}
+	case entry.Left() == "recovered":
+		return canvas.Good, "", []string{entry.Left()}
+	case entry.Left() != "":
+		return canvas.Accent, "", []string{entry.Left()}
 	case item.Verdict.Deadline.IsZero() && item.Snoozed:
 		return canvas.Muted, "", []string{"snoozed"}
 	case item.Verdict.Rule == nil:

@@ -46,9 +46,9 @@ func (m *Model) ShowOutcomes(outcomes map[target.Target]plan.Outcome) tea.Msg {
 
 // sharedOutcome is what was just done to the row's entries, if it was the same for each.
 func (m *Model) sharedOutcome(row *outline.Row) (last recentOutcome, shared bool) {
-	last, shared = m.outcomes[row.Entry.Target]
+	last, shared = m.outcomes[row.Entry.Target()]
 	if shared && row.Level == outline.Cause {
-		shared = !slices.ContainsFunc(row.Group.Entries, func(entry *view.Entry) bool { return entry.Stuck() && m.outcomes[entry.Target] != last })
+		shared = !slices.ContainsFunc(row.Group.Entries, func(entry *view.Entry) bool { return entry.Stuck() && m.outcomes[entry.Target()] != last })
 	}
 	return last, shared
 }

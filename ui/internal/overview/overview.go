@@ -134,7 +134,7 @@ func (m *Model) HidesMarks() bool {
 
 // Summary explains an entry, with whatever the pane has read about it.
 func (m *Model) Summary(env screen.Env, entry *view.Entry) []model.Line {
-	return m.pane.summary(entry, env.In(entry.Target.Context).Now)
+	return m.pane.summary(entry, env.In(entry.Target().Context).Now)
 }
 
 func (m *Model) paneHeight(env screen.Env) int {

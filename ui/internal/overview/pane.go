@@ -35,7 +35,7 @@ type pane struct {
 func (p *pane) follow(parent screen.Scope, entry *view.Entry) tea.Msg {
 	var none, next target.Target
 	if entry != nil && entry.Item != nil && entry.Stuck() && entry.Board.Status.Current() {
-		next = entry.Target
+		next = entry.Target()
 	}
 	if next == p.target {
 		return nil
@@ -63,7 +63,7 @@ func (p *pane) inspect(screen.Env) tea.Msg {
 }
 
 func (p *pane) summary(entry *view.Entry, now time.Time) []model.Line {
-	if p.target != entry.Target {
+	if p.target != entry.Target() {
 		return entry.Summary(nil, now)
 	}
 	return entry.Summary(p.related, now)
@@ -71,12 +71,12 @@ func (p *pane) summary(entry *view.Entry, now time.Time) []model.Line {
 
 func (p *pane) draw(env screen.Env, row *outline.Row, width, height int) []canvas.Line {
 	entry := row.Entry
-	env = env.In(entry.Target.Context)
-	title := canvas.Accent.Text(env.View.Prefix(entry.Target.Context) + entry.Target.String())
+	env = env.In(entry.Target().Context)
+	title := canvas.Accent.Text(env.View.Prefix(entry.Target().Context) + entry.Target().String())
 	if others := row.Count() - 1; others > 0 {
 		title = canvas.Join(title, canvas.Muted.Text(" and "+model.Thousands(others)+" more"))
 	}
-	remark, lines := canvas.Muted.Text(canvas.TextIf(entry.Node != "", "on "+entry.Node)), p.summary(entry, env.Now)
+	remark, lines := canvas.Muted.Text(canvas.TextIf(entry.Node() != "", "on "+entry.Node())), p.summary(entry, env.Now)
 	if !env.View.Several() || !view.Stale(entry.Board) {
 		lines = withFixKey(lines, entry)
 	}
@@ -85,7 +85,7 @@ func (p *pane) draw(env screen.Env, row *outline.Row, width, height int) []canva
 	}
 	if !entry.Stuck() {
 		lines, remark = []model.Line{
-			{Label: "NOW", Text: "it has left the list: " + entry.Left},
+			{Label: "NOW", Text: "it has left the list: " + entry.Left()},
 			{Label: "WAS", Text: entry.Symptom(), Tone: model.Muted},
 		}, nil
 	}

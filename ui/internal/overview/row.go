@@ -24,7 +24,7 @@ func (m *Model) cells(row *outline.Row, now time.Time, policyWidth int) cells {
 	current := m.Tree().View
 	// With one cluster the header says that all rows are stale.
 	stale := current.Several() && row.Level != outline.Branch && view.Stale(entry.Board)
-	if row.Count() == 0 || (entry.Snoozed && row.Single()) || stale {
+	if row.Count() == 0 || (entry.Snoozed() && row.Single()) || stale {
 		role = canvas.Muted
 	}
 	out := cells{gutter: m.gutter(row), indent: indent(row, open), badge: canvas.Caution.Text(canvas.TextIf(!open && now.Sub(row.Arrived) < NewFor, " new"))}
@@ -32,9 +32,9 @@ func (m *Model) cells(row *outline.Row, now time.Time, policyWidth int) cells {
 		out.badge = canvas.Caution.Text(" stale")
 	}
 	if current.Several() && m.Tree().Shape.Grouping != view.ByContext {
-		out.context = m.highlighted(role, current.Label(entry.Target.Context))
+		out.context = m.highlighted(role, current.Label(entry.Target().Context))
 	}
-	group, since := row.Group, entry.Since
+	group, since := row.Group, entry.Since()
 	switch row.Level {
 	case outline.Branch:
 		m.fillHeading(&out, row.Branch)
@@ -79,12 +79,12 @@ func (m *Model) fillHeading(out *cells, branch *view.Branch) {
 
 func (m *Model) fillLeaf(out *cells, row *outline.Row, role canvas.Role) {
 	entry, group := row.Entry, row.Group
-	name := entry.Target.Name
+	name := entry.Target().Name
 	if group.Namespaces > 1 {
-		name = entry.Target.String()
+		name = entry.Target().String()
 	}
-	out.name, out.node = m.highlighted(role, name), m.highlighted(canvas.Muted, entry.Node)
-	out.ready = canvas.JoinWith(" ", ready(entry.State, entry.Down()), canvas.Muted.Text(entry.Serving()))
+	out.name, out.node = m.highlighted(role, name), m.highlighted(canvas.Muted, entry.Node())
+	out.ready = canvas.JoinWith(" ", ready(entry.State(), entry.Down()), canvas.Muted.Text(entry.Serving()))
 	if entry.Member != nil && entry.Headline() != group.Headline() {
 		out.why = m.highlighted(role, entry.Headline())
 	}

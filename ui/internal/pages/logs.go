@@ -51,7 +51,7 @@ func Logs(source Source, entry *view.Entry, previous bool) tea.Msg {
 		return container.Name == troubled || (troubled == "" && !container.Init)
 	}), 0)
 	l := &logs{page: newPage("Logs", entry), source: source, containers: containers}
-	l.request = podlog.Request{Pod: entry.Target.Ref(), Container: containers[first].Name, Previous: previous, Lines: podlog.FirstLines}
+	l.request = podlog.Request{Pod: entry.Target().Ref(), Container: containers[first].Name, Previous: previous, Lines: podlog.FirstLines}
 	l.page.reload, l.page.ownBindings, l.page.beforeDraw = l.open, l.bindings, l.catchUp
 	return screen.Open(l.page)
 }

@@ -63,7 +63,7 @@ func Static(kind string, sections []model.Section) *Page {
 func (p *Page) Init(env screen.Env, scope screen.Scope) tea.Msg {
 	p.scope, p.loading = scope, scope.Child()
 	if p.Subject != nil {
-		p.heading = p.Kind + " " + env.View.Prefix(p.Subject.Target.Context) + p.Subject.Target.String()
+		p.heading = p.Kind + " " + env.View.Prefix(p.Subject.Target().Context) + p.Subject.Target().String()
 		p.pager.Title = p.heading
 	}
 	p.findSubject(env)
@@ -80,7 +80,7 @@ func (p *Page) ViewChanged(env screen.Env) tea.Msg {
 
 func (p *Page) findSubject(env screen.Env) {
 	if p.Subject != nil {
-		p.current = env.View.Find(p.Subject.Target)
+		p.current = env.View.Find(p.Subject.Target())
 	}
 }
 
@@ -116,7 +116,7 @@ func (p *Page) load(read func(context.Context) (pager.Content, error)) tea.Msg {
 // Draw implements screen.Screen.
 func (p *Page) Draw(env screen.Env, width, height int) []canvas.Line {
 	if p.Subject != nil {
-		env = env.In(p.Subject.Target.Context)
+		env = env.In(p.Subject.Target().Context)
 	}
 	p.pager.Layout(env, width, height)
 	if p.beforeDraw != nil {

@@ -15,7 +15,7 @@ func Manifest(source Source, entry *view.Entry) tea.Msg {
 	p := newPage("YAML", entry)
 	p.reload = func(screen.Env) tea.Msg {
 		return p.load(func(ctx context.Context) (pager.Content, error) {
-			text, err := source.Manifest(ctx, entry.Target.Ref())
+			text, err := source.Manifest(ctx, entry.Target().Ref())
 			return pager.Text(text), err
 		})
 	}

@@ -19,7 +19,7 @@ func Preview(env screen.Env, source Source, kubeContext string, entry *view.Entr
 	}
 	var pod model.Ref
 	if entry != nil && entry.Item != nil && entry.Stuck() {
-		pod = entry.Target.Ref()
+		pod = entry.Target().Ref()
 	}
 	p := newPage("Policy preview", nil)
 	p.reload = func(env screen.Env) tea.Msg {

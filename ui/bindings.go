@@ -57,7 +57,7 @@ func (a *app) podBindings(entry *view.Entry) []keys.Binding {
 		return bound
 	}
 	bindings := []keys.Binding{
-		keys.Bind("d", "", "details: conditions, containers, events, owner and node", func() tea.Msg { return pages.Details(source, entry) }),
+		keys.Bind("d", "", "details: conditions, containers, events, owner and node", func() tea.Msg { return pages.Details(source, a.conn.view(), entry) }),
 		ofPod(keys.Bind("l", "logs", "logs; tab goes to the next container", func() tea.Msg { return pages.Logs(source, entry, false) })),
 		ofPod(keys.Bind("p", "previous", "logs of the previous run", func() tea.Msg { return pages.Logs(source, entry, true) })),
 		ofPod(keys.Bind("y", "yaml", "YAML", func() tea.Msg { return pages.Manifest(source, entry) })),

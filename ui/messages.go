@@ -37,7 +37,7 @@ func (a *app) handle(msg tea.Msg) tea.Cmd {
 	case screen.FlashMsg:
 		return a.handle(a.flash.show(a.root, msg))
 	case overview.DetailsMsg:
-		return a.handle(pages.Details(a.conn.sourceOf(msg.Entry.Target().Context), msg.Entry))
+		return a.handle(pages.Details(a.conn.sourceOf(msg.Entry.Target().Context), a.conn.view(), msg.Entry))
 	case flow.NothingSelectedMsg:
 		return a.handle(a.explainEmptySelection())
 	case flow.FinishedMsg:

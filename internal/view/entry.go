@@ -24,12 +24,12 @@ type Entry struct {
 	Uncreated *workload.Uncreated
 	// Member is nil until the entry has been triaged.
 	Member *incident.Membership
-	// Board is where the entry came from.
-	Board *board.Board
+	// from is where the entry came from. Its status may be outdated: View.BoardOf has the present one.
+	from *board.Board
 }
 
 func podEntry(from *board.Board, item *board.Item) Entry {
-	entry := Entry{Board: from, Item: item}
+	entry := Entry{from: from, Item: item}
 	if entry.Stuck() {
 		entry.Member = from.Triage.OfPod(item.Pod.UID)
 	}
@@ -37,15 +37,15 @@ func podEntry(from *board.Board, item *board.Item) Entry {
 }
 
 func uncreatedEntry(from *board.Board, row *workload.Uncreated) Entry {
-	return Entry{Board: from, Uncreated: row, Member: from.Triage.OfWorkload(row.ID)}
+	return Entry{from: from, Uncreated: row, Member: from.Triage.OfWorkload(row.ID)}
 }
 
 // Target identifies the entry from one view to the next.
 func (e *Entry) Target() target.Target {
 	if row := e.Uncreated; row != nil {
-		return target.Target{Context: e.Board.Status.Source, Kind: row.Kind, Namespace: row.Namespace, Name: row.Name, UID: row.UID}
+		return target.Target{Context: e.from.Status.Source, Kind: row.Kind, Namespace: row.Namespace, Name: row.Name, UID: row.UID}
 	}
-	return target.Pod(e.Board.Status.Source, e.Item.Pod.Ref)
+	return target.Pod(e.from.Status.Source, e.Item.Pod.Ref)
 }
 
 // Workload is the one that people know the entry by.
@@ -132,7 +132,7 @@ func (e *Entry) Key() board.GroupKey {
 // Symptom is the cause in a few words, as the board alone knows it. It is the same for every entry of a group.
 func (e *Entry) Symptom() string {
 	if e.Uncreated != nil {
-		return narrate.Refusal(e.Uncreated, e.Board.Triage, e.Since()).Headline
+		return narrate.Refusal(e.Uncreated, e.from.Triage, e.Since()).Headline
 	}
 	return describe.Headline(e.Item.Finding)
 }
@@ -149,7 +149,7 @@ func (e *Entry) root() *incident.Root {
 func (e *Entry) Headline() string {
 	root := e.root()
 	switch {
-	case root == nil, e.Uncreated != nil && e.Board.Triage.Detail(e.Workload()).Cleared != "":
+	case root == nil, e.Uncreated != nil && e.from.Triage.Detail(e.Workload()).Cleared != "":
 		return e.Symptom()
 	case root.Code == incident.AppError && root.Quote != "":
 		return model.Bound(root.Quote, 400)
@@ -171,7 +171,7 @@ func (e *Entry) Serving() string {
 		return ""
 	}
 	var revisions []string
-	for _, serving := range e.Board.Triage.Detail(e.Workload()).Serving {
+	for _, serving := range e.from.Triage.Detail(e.Workload()).Serving {
 		revisions = append(revisions, strconv.Itoa(serving.Revision))
 	}
 	if len(revisions) == 0 {
@@ -180,12 +180,12 @@ func (e *Entry) Serving() string {
 	return "rev " + strings.Join(revisions, "+")
 }
 
-// Summary explains the entry, the most needed first. read is what a fresh read found around a pod, or nil.
-func (e *Entry) Summary(read *model.Related, now time.Time) []model.Line {
-	if e.Uncreated != nil {
-		return narrate.Uncreated(e.Uncreated, e.Board, now).Lines
+// Summary explains an entry, the most needed first. read is what a fresh read found around a pod, or nil.
+func (v *View) Summary(of *Entry, read *model.Related, now time.Time) []model.Line {
+	if of.Uncreated != nil {
+		return narrate.Uncreated(of.Uncreated, v.BoardOf(of), now).Lines
 	}
-	return narrate.Pod(e.ItemWith(read), e.Board, now).Lines
+	return narrate.Pod(of.ItemWith(read), v.BoardOf(of), now).Lines
 }
 
 // ItemWith is the pod's item with what a read found around it. The board's counts stay, as they keep moving.
@@ -207,10 +207,8 @@ func (e *Entry) ItemWith(read *model.Related) *board.Item {
 	return &item
 }
 
-// Enforcing reports whether an enforcer acts on some rule of the entry's policy.
-func (e *Entry) Enforcing() bool { return enforcing(e.Board) }
-
-func enforcing(current *board.Board) bool {
+// Enforcing reports whether an enforcer acts on some rule of the board's policy.
+func Enforcing(current *board.Board) bool {
 	return current.Status.Enforced && current.Policy != nil &&
 		slices.ContainsFunc(current.Policy.Rules, func(rule policy.Rule) bool { return rule.Enforce })
 }

@@ -25,7 +25,7 @@ func (v *View) SearchFields(entries []*Entry) (names, texts [][]string) {
 		texts[i] = v.searchTexts(entry)
 		if context := entry.Target().Context; v.Several() {
 			names[i], texts[i] = append(names[i], context), append(texts[i], "context="+context)
-			if Stale(entry.Board) {
+			if Stale(v.BoardOf(entry)) {
 				texts[i] = append(texts[i], "stale")
 			}
 		}

@@ -118,7 +118,10 @@ func (v *View) Loading() bool {
 }
 
 // Enforcing reports whether anything can happen by itself.
-func (v *View) Enforcing() bool { return slices.ContainsFunc(v.Boards, enforcing) }
+func (v *View) Enforcing() bool { return slices.ContainsFunc(v.Boards, Enforcing) }
+
+// BoardOf is the board of the entry's cluster.
+func (v *View) BoardOf(entry *Entry) *board.Board { return v.Part(entry.from.Status.Source).Boards[0] }
 
 // Find returns the target's entry if it is still stuck, or else nil. It scans every entry.
 func (v *View) Find(wanted target.Target) *Entry {

@@ -27,7 +27,7 @@ func TestEqualNamesInTwoClustersNeverMix(t *testing.T) {
 	if got, want := []int{v.Stuck, v.Causes, v.Pods, v.LostNodes}, []int{4, 3, 20, 2}; !slices.Equal(got, want) {
 		t.Errorf("the totals are %v, want %v", got, want)
 	}
-	if entry := v.Find(target.Pod("eu", eu.Items[0].Pod.Ref)); entry == nil || entry.Item != eu.Items[0] || entry.Board != eu {
+	if entry := v.Find(target.Pod("eu", eu.Items[0].Pod.Ref)); entry == nil || entry.Item != eu.Items[0] || v.BoardOf(entry) != eu {
 		t.Errorf("found %+v", entry)
 	}
 	var got []string

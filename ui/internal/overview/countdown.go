@@ -27,7 +27,7 @@ func specOf(item *board.Item) action.Spec {
 
 // countdown is a pod's policy column, in the fullest wording that fits.
 func (m *Model) countdown(row *outline.Row, now time.Time, width int) canvas.Line {
-	role, sign, wordings := countdownWords(row.Entry, now)
+	role, sign, wordings := countdownWords(row.Entry, m.Tree().View.BoardOf(row.Entry), now)
 	if last, shared := m.sharedOutcome(row); shared && (row.Entry.Stuck() || last.State == plan.Done) {
 		role, sign, wordings = canvas.RoleOfState(last.State), "", []string{string(last.Action) + ": " + string(last.State), string(last.State)}
 	} else if row.Level == outline.Cause && row.Group.LikeLead < row.Group.Stuck {
@@ -57,7 +57,7 @@ func mixedWords(group *view.Group, wordings []string) []string {
 	return qualified
 }
 
-func countdownWords(entry *view.Entry, now time.Time) (role canvas.Role, sign string, wordings []string) {
+func countdownWords(entry *view.Entry, from *board.Board, now time.Time) (role canvas.Role, sign string, wordings []string) {
 	item := entry.Item
 	switch {
 	case entry.Left() == "recovered":
@@ -73,9 +73,9 @@ func countdownWords(entry *view.Entry, now time.Time) (role canvas.Role, sign st
 	}
 
 	left := item.Verdict.Deadline.Sub(now)
-	role, wordings = canvas.Caution, deadlineWords(item, left, entry.Enforcing())
+	role, wordings = canvas.Caution, deadlineWords(item, left, view.Enforcing(from))
 	switch {
-	case !entry.Board.Status.Current():
+	case !from.Status.Current():
 		role, sign = canvas.Muted, "? "
 	case item.Held != "" || !specOf(item).Destructive():
 		role = canvas.Muted

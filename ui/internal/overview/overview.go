@@ -89,10 +89,10 @@ func (m *Model) Sync(env screen.Env, height int) tea.Msg {
 	m.outline.Resize(m.tableHeight(env) - 1)
 	if env.Wall {
 		m.turnPages(env.Now)
-		return m.pane.follow(m.scope, nil)
+		return m.pane.follow(m.scope, m.Tree().View, nil)
 	}
 	m.pageShown = time.Time{}
-	return m.pane.follow(m.scope, m.Cursor())
+	return m.pane.follow(m.scope, m.Tree().View, m.Cursor())
 }
 
 // turnPages shows a list that overflows a wall screen one page after another.
@@ -134,7 +134,7 @@ func (m *Model) HidesMarks() bool {
 
 // Summary explains an entry, with whatever the pane has read about it.
 func (m *Model) Summary(env screen.Env, entry *view.Entry) []model.Line {
-	return m.pane.summary(entry, env.In(entry.Target().Context).Now)
+	return m.pane.summary(env.In(entry.Target().Context), entry)
 }
 
 func (m *Model) paneHeight(env screen.Env) int {

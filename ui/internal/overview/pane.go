@@ -32,9 +32,9 @@ type pane struct {
 }
 
 // follow reads the cursor's entry once, if the cursor rests on it.
-func (p *pane) follow(parent screen.Scope, entry *view.Entry) tea.Msg {
+func (p *pane) follow(parent screen.Scope, current *view.View, entry *view.Entry) tea.Msg {
 	var none, next target.Target
-	if entry != nil && entry.Item != nil && entry.Stuck() && entry.Board.Status.Current() {
+	if entry != nil && entry.Item != nil && entry.Stuck() && current.BoardOf(entry).Status.Current() {
 		next = entry.Target()
 	}
 	if next == p.target {
@@ -62,11 +62,11 @@ func (p *pane) inspect(screen.Env) tea.Msg {
 	})
 }
 
-func (p *pane) summary(entry *view.Entry, now time.Time) []model.Line {
+func (p *pane) summary(env screen.Env, entry *view.Entry) []model.Line {
 	if p.target != entry.Target() {
-		return entry.Summary(nil, now)
+		return env.View.Summary(entry, nil, env.Now)
 	}
-	return entry.Summary(p.related, now)
+	return env.View.Summary(entry, p.related, env.Now)
 }
 
 func (p *pane) draw(env screen.Env, row *outline.Row, width, height int) []canvas.Line {
@@ -76,9 +76,9 @@ func (p *pane) draw(env screen.Env, row *outline.Row, width, height int) []canva
 	if others := row.Count() - 1; others > 0 {
 		title = canvas.Join(title, canvas.Muted.Text(" and "+model.Thousands(others)+" more"))
 	}
-	remark, lines := canvas.Muted.Text(canvas.TextIf(entry.Node() != "", "on "+entry.Node())), p.summary(entry, env.Now)
-	if !env.View.Several() || !view.Stale(entry.Board) {
-		lines = withFixKey(lines, entry)
+	remark, lines := canvas.Muted.Text(canvas.TextIf(entry.Node() != "", "on "+entry.Node())), p.summary(env, entry)
+	if from := env.View.BoardOf(entry); !env.View.Several() || !view.Stale(from) {
+		lines = withFixKey(lines, entry, from.Status)
 	}
 	if entry.Item != nil {
 		lines = slices.Concat(lines, latestWarnings(entry.Item, env.Now))
@@ -96,12 +96,12 @@ func (p *pane) draw(env screen.Env, row *outline.Row, width, height int) []canva
 }
 
 // withFixKey puts the key that takes the fix, or copies its command, where a cut line still shows it.
-func withFixKey(lines []model.Line, entry *view.Entry) []model.Line {
+func withFixKey(lines []model.Line, entry *view.Entry, status board.Status) []model.Line {
 	i := slices.IndexFunc(lines, func(line model.Line) bool { return line.Label == "FIX" })
 	if i < 0 || entry.Incident() == nil {
 		return lines
 	}
-	switch fix, status := entry.Incident().Fix, entry.Board.Status; {
+	switch fix := entry.Incident().Fix; {
 	case fix.Action != "" && !status.ReadOnly && status.State != board.File:
 		named := strings.HasPrefix(strings.ReplaceAll(lines[i].Text, " ", ""), string(fix.Action))
 		lines[i].Text = "press . to " + canvas.TextIf(!named, string(fix.Action)+": ") + lines[i].Text

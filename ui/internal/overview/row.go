@@ -23,7 +23,7 @@ func (m *Model) cells(row *outline.Row, now time.Time, policyWidth int) cells {
 	entry, open, role := row.Entry, m.outline.Open(row), canvas.Plain
 	current := m.Tree().View
 	// With one cluster the header says that all rows are stale.
-	stale := current.Several() && row.Level != outline.Branch && view.Stale(entry.Board)
+	stale := current.Several() && row.Level != outline.Branch && view.Stale(current.BoardOf(entry))
 	if row.Count() == 0 || (entry.Snoozed() && row.Single()) || stale {
 		role = canvas.Muted
 	}

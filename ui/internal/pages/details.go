@@ -1,7 +1,6 @@
 package pages
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -31,22 +30,22 @@ type details struct {
 }
 
 // Details opens all that is known about an entry.
-func Details(source Source, entry *view.Entry) tea.Msg {
+func Details(source Source, current *view.View, entry *view.Entry) tea.Msg {
 	p := newPage("Details", entry)
 	if entry.Uncreated != nil {
-		return uncreatedDetails(p)
+		return uncreatedDetails(p, current.BoardOf(entry))
 	}
 	d := &details{page: p, source: source, listed: entry.Stuck()}
-	d.setItem(entry)
+	d.setItem(current, entry)
 	p.pager.ShowsAges, p.reload, p.viewChanged = true, d.inspect, d.followBoard
 	p.pager.SetContent(d.layout)
 	return screen.Open(p)
 }
 
 // setItem takes the board's facts, and keeps the related objects of the last read.
-func (d *details) setItem(entry *view.Entry) {
+func (d *details) setItem(current *view.View, entry *view.Entry) {
 	own := entry.ItemWith(d.read)
-	d.board = entry.Board
+	d.board = current.BoardOf(entry)
 	d.inspection = board.Inspection{Facts: own.AllFacts(), Related: own.Related, Assessment: board.Assessment{Item: own, Finding: own.Finding}}
 	d.page.pager.Invalidate()
 }
@@ -69,7 +68,7 @@ func (d *details) inspect(screen.Env) tea.Msg {
 func (d *details) followBoard(env screen.Env) tea.Msg {
 	wasListed := d.listed
 	if d.listed = d.page.current != nil; d.listed {
-		d.setItem(d.page.current)
+		d.setItem(env.View, d.page.current)
 	} else if wasListed {
 		d.page.pager.Invalidate()
 		return d.inspect(env)
@@ -93,16 +92,18 @@ func (d *details) layout(env screen.Env, width int) []canvas.Line {
 }
 
 // uncreatedDetails follows the board, which knows all there is about a workload that cannot create its pods.
-func uncreatedDetails(p *Page) tea.Msg {
+func uncreatedDetails(p *Page, lastBoard *board.Board) tea.Msg {
 	last := p.Subject
 	p.pager.ShowsAges = true
-	p.viewChanged = func(screen.Env) tea.Msg {
-		last = cmp.Or(p.current, last)
+	p.viewChanged = func(env screen.Env) tea.Msg {
+		if p.current != nil {
+			last, lastBoard = p.current, env.View.BoardOf(p.current)
+		}
 		p.pager.Invalidate()
 		return nil
 	}
 	p.pager.SetContent(func(env screen.Env, width int) []canvas.Line {
-		sections := canvas.Untitled([]model.Section{narrate.UncreatedDetails(last.Uncreated, last.Board, env.Now)})
+		sections := canvas.Untitled([]model.Section{narrate.UncreatedDetails(last.Uncreated, lastBoard, env.Now)})
 		if p.current == nil {
 			sections = slices.Insert(sections, 0, model.Section{Lines: []model.Line{{Text: "This workload has left the list. This is what was last seen.", Tone: model.Caution}}})
 		}

@@ -94,7 +94,7 @@ func (o *Outline) Marks() (shown, hidden int) {
 	if o.tree == nil {
 		return 0, 0
 	}
-	shown = o.beneath[&o.tree.root]
+	shown = o.beneath[o.tree.root]
 	return shown, len(o.marked) - shown
 }
 
@@ -104,7 +104,7 @@ func (o *Outline) Selection(limit int) []*view.Entry {
 	switch shown, hidden := o.Marks(); {
 	case shown+hidden > 0:
 		if limit = min(limit, shown); len(o.first) < limit {
-			o.first = o.appendMarked(nil, &o.tree.root, limit)
+			o.first = o.appendMarked(nil, o.tree.root, limit)
 		}
 		return o.first[:limit:limit]
 	case o.cursor != nil:

@@ -48,8 +48,8 @@ func TestRandomUseKeepsTheCursorAndTheMarks(t *testing.T) {
 			if rows, _, _ := o.Window(7); len(rows) > 7 || !slices.Contains(rows, o.Cursor()) {
 				t.Fatalf("the cursor is not among the %d rows in view", len(rows))
 			}
-			marked := len(o.appendMarked(nil, &tree.root, len(items)))
-			if few := o.Selection(3); marked > 0 && (!slices.Equal(few, o.appendMarked(nil, &tree.root, 3)) || len(o.Selection(100)) != marked) {
+			marked := len(o.appendMarked(nil, tree.root, len(items)))
+			if few := o.Selection(3); marked > 0 && (!slices.Equal(few, o.appendMarked(nil, tree.root, 3)) || len(o.Selection(100)) != marked) {
 				t.Fatalf("the selection is not the %d marked pods", marked)
 			}
 			if shown, hidden := o.Marks(); shown != marked || hidden != 0 {
@@ -108,5 +108,37 @@ func TestSearch(t *testing.T) {
 		if query, _ := Search(text, candidates); !slices.Equal(query.Offsets("shop/Café"), want) {
 			t.Errorf("%q is at %v, want %v", text, query.Offsets("shop/Café"), want)
 		}
+	}
+}
+
+func TestANewStatusKeepsTheRowsAndTheirMarks(t *testing.T) {
+	shape := Shape{Grouping: board.ByReason}
+	eu := &board.Board{Status: board.Status{Source: "eu", State: board.Live}, Items: []*board.Item{item(1, "a")}}
+	us := &board.Board{Status: board.Status{Source: "us", State: board.Live}, Items: []*board.Item{item(2, "b")}}
+	lost := *eu
+	lost.Status.State = board.Disconnected
+
+	var o Outline
+	first := Build(view.New(eu, us), shape)
+	o.Show(first)
+	o.ToggleMark()
+	next := first.Update([]*board.Board{&lost, us}, shape)
+	o.Show(next)
+	if shown, _ := o.Marks(); next.root != first.root || shown != 1 {
+		t.Errorf("the rows were made again, or %d marks are left", shown)
+	}
+	entry := o.Cursor().Entry
+	if next.View.BoardOf(entry) != &lost || next.View.Part("eu").Status().Current() || first.View.BoardOf(entry) != eu {
+		t.Error("a view has the other's status")
+	}
+
+	shape.Filter = "stale"
+	if stale := Build(first.View, shape).Update([]*board.Board{&lost, us}, shape); stale.Matches != 1 {
+		t.Errorf("%d rows are stale", stale.Matches)
+	}
+	more := lost
+	more.Items = append(slices.Clone(eu.Items), item(3, "a"))
+	if grown := next.Update([]*board.Board{&more, us}, next.Shape); grown.Matches != 3 {
+		t.Errorf("%d rows after a pod has joined", grown.Matches)
 	}
 }

@@ -5,6 +5,7 @@ package outline
 
 import (
 	"hash/maphash"
+	"slices"
 	"time"
 
 	"github.com/unstick-k8s/unstick/internal/target"
@@ -28,7 +29,7 @@ type Tree struct {
 	// Matches counts the stuck entries that pass the filter.
 	Matches int
 
-	root Row
+	root *Row
 	// listed counts its entries.
 	listed int
 	// leaves is indexed by UID, which is far cheaper than by target. Row.sameUID links those that collide.
@@ -72,10 +73,10 @@ func Build(from *view.View, shape Shape) *Tree {
 	tree := &Tree{View: from, Shape: shape, Query: query, leaves: make(map[string]*Row, len(entries)), headings: map[uint64]*Row{}}
 	branches := from.Arrange(entries, shape.Grouping)
 	shape.Order.Sort(branches)
-	tree.root.children = make([]Row, len(branches))
+	tree.root = &Row{children: make([]Row, len(branches))}
 	for i, branch := range branches {
 		row := &tree.root.children[i]
-		*row = Row{Level: Branch, Branch: branch, Entry: branch.Groups[0].Lead, parent: &tree.root, index: i, before: tree.listed, children: make([]Row, len(branch.Groups))}
+		*row = Row{Level: Branch, Branch: branch, Entry: branch.Groups[0].Lead, parent: tree.root, index: i, before: tree.listed, children: make([]Row, len(branch.Groups))}
 		for j := range branch.Groups {
 			tree.addCause(row, j)
 		}
@@ -83,6 +84,24 @@ func Build(from *view.View, shape Shape) *Tree {
 		tree.Matches += branch.Stuck
 	}
 	return tree
+}
+
+// Update is Build for newer boards or another shape. It keeps the rows where only a status has changed,
+// as it does many times during a load and at each blip.
+func (t *Tree) Update(boards []*board.Board, shape Shape) *Tree {
+	if slices.Equal(t.View.Boards, boards) {
+		return Build(t.View, shape)
+	}
+	restated := t.View.Restate(boards...)
+	switch {
+	case restated == nil:
+		return Build(view.New(boards...), shape)
+	case shape != t.Shape, shape.Filter != "" && restated.Several(): // a filter can ask for the stale clusters
+		return Build(restated, shape)
+	}
+	next := *t
+	next.View = restated
+	return &next
 }
 
 func (t *Tree) addCause(branch *Row, index int) {

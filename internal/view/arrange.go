@@ -74,7 +74,7 @@ func (b *Branch) fill(entries []*Entry) *Branch {
 		b.add(byReason.Groups...)
 	}
 	for _, group := range b.Groups {
-		if group.Key.Branch = b.Key; b.Incident != nil && group.Lead.Member.Via == "" {
+		if group.branch = b.Key; b.Incident != nil && group.Lead.Member.Via == "" {
 			group.harm = math.MaxInt
 		}
 	}

@@ -13,7 +13,6 @@ import (
 
 // Group is the entries of one board that share a cause, sorted by name.
 type Group struct {
-	Key     GroupKey
 	Entries []*Entry
 	// Lead stands for the group: the entry that the policy would act on first, or else the first that is stuck.
 	Lead *Entry
@@ -29,22 +28,37 @@ type Group struct {
 	LikeLead, Held int
 
 	Namespaces int
-	// Workloads counts those of its entries, and Down those with no ready replica. Replicas sums them up,
-	// and is not Counted unless all are.
+	// Workloads counts those of its entries, and Down those with no ready replica.
 	Workloads, Down int
-	Replicas        workload.State
 	// Incident is the one that its triaged entries share, if they do.
 	Incident *incident.Incident
 
 	// specific is an entry whose headline is that of all its triaged entries; nil if they differ.
 	specific *Entry
 	harm     int
+	// branch is the key of its heading.
+	branch         string
+	ready, desired int
+	// uncounted says that some workload's replicas are unknown.
+	uncounted bool
 }
 
 // GroupKey identifies a group from one view to the next.
 type GroupKey struct {
 	Context string
 	board.GroupKey
+}
+
+// Key is the same for every entry of the group.
+func (g *Group) Key() GroupKey {
+	key := GroupKey{g.Lead.Target().Context, g.Lead.Key()}
+	key.Branch = g.branch
+	return key
+}
+
+// Replicas sums up its workloads, and is not Counted unless all are.
+func (g *Group) Replicas() *workload.State {
+	return &workload.State{Ready: g.ready, Desired: g.desired, Counted: !g.uncounted}
 }
 
 // Headline is the most specific cause that holds for the whole group.
@@ -86,7 +100,7 @@ func podGroup(from *board.Group, entries []*Entry) *Group {
 		lead = max(slices.IndexFunc(entries, (*Entry).Stuck), 0)
 	}
 	group := &Group{
-		Key: GroupKey{entries[0].Target().Context, from.Key}, Entries: entries, Lead: entries[lead],
+		branch: from.Key.Branch, Entries: entries, Lead: entries[lead],
 		Stuck: from.Stuck, Pods: from.Stuck, Since: from.Since, Holding: from.Holding,
 	}
 	leading := treatmentOf(group.Lead.Item)
@@ -107,8 +121,7 @@ func podGroup(from *board.Group, entries []*Entry) *Group {
 }
 
 func uncreatedGroup(entry *Entry, branch string) *Group {
-	group := &Group{Key: GroupKey{entry.Target().Context, entry.Key()}, Entries: []*Entry{entry}, Lead: entry, Stuck: 1, LikeLead: 1, Since: entry.Since()}
-	group.Key.Branch = branch
+	group := &Group{branch: branch, Entries: []*Entry{entry}, Lead: entry, Stuck: 1, LikeLead: 1, Since: entry.Since()}
 	group.sumUp()
 	return group
 }
@@ -117,7 +130,7 @@ func uncreatedGroup(entry *Entry, branch string) *Group {
 func (g *Group) sumUp() {
 	lead, seen := g.Lead, map[workload.ID]bool{}
 	namespace := ""
-	g.Node, g.Replicas.Counted = lead.Node(), true
+	g.Node = lead.Node()
 	for _, entry := range g.Entries {
 		if g.harm = max(g.harm, harmOf(entry)); !entry.Stuck() && g.Stuck > 0 {
 			continue
@@ -147,9 +160,9 @@ func (g *Group) addWorkload(entry *Entry) {
 		g.Down++
 	}
 	if state := entry.State(); state != nil && state.Counted {
-		g.Replicas.Ready, g.Replicas.Desired = g.Replicas.Ready+state.Ready, g.Replicas.Desired+state.Desired
+		g.ready, g.desired = g.ready+state.Ready, g.desired+state.Desired
 	} else {
-		g.Replicas.Counted = false
+		g.uncounted = true
 	}
 }
 

@@ -17,18 +17,27 @@ type Incident struct {
 	Context string
 	// Key identifies it from one view to the next.
 	Key string
-	// Harm says whom it hurts.
-	Harm string
 	// Lead is one of the root's own entries, if it has any left. It is nil for an incident that keeps nothing stuck.
 	Lead *Entry
 	// SpansRows says that it has more than one cause or workload, and Down that one of those has no ready replica.
 	SpansRows, Down bool
 	// Shared has each cluster's own incident, where this one stands for a root that is in several.
 	Shared []*Incident
+
+	// harm is worded ahead only for several workloads, where that would be too slow for each frame.
+	harm string
+}
+
+// Harm says whom it hurts.
+func (i *Incident) Harm() string {
+	if i.harm == "" {
+		return narrate.Harm(i.Incident)
+	}
+	return i.harm
 }
 
 func incidentsOf(entries []*Entry) (incidents []*Incident) {
-	byIncident, firstKeys := map[*incident.Incident]*Incident{}, map[*Incident]board.GroupKey{}
+	byIncident := map[*incident.Incident]*Incident{}
 	for _, entry := range entries {
 		whole := entry.Incident()
 		if whole == nil {
@@ -37,9 +46,9 @@ func incidentsOf(entries []*Entry) (incidents []*Incident) {
 		found := byIncident[whole]
 		if found == nil {
 			found = newIncident(entry.Target().Context, whole, entry)
-			byIncident[whole], firstKeys[found], incidents = found, entry.Key(), append(incidents, found)
+			byIncident[whole], incidents = found, append(incidents, found)
 		}
-		found.SpansRows = found.SpansRows || entry.Workload() != found.Lead.Workload() || entry.Key() != firstKeys[found]
+		found.SpansRows = found.SpansRows || entry.Workload() != found.Lead.Workload() || entry.Key() != found.Lead.Key()
 		if found.Down = found.Down || entry.Down(); found.Lead.Member.Via != "" && entry.Member.Via == "" {
 			found.Lead = entry
 		}
@@ -61,7 +70,11 @@ func incidentsWithoutRows(from *board.Board) (incidents []*Incident) {
 }
 
 func newIncident(context string, whole *incident.Incident, lead *Entry) *Incident {
-	return &Incident{Incident: whole, Context: context, Key: context + "/" + whole.ID, Harm: narrate.Harm(whole), Lead: lead}
+	made := &Incident{Incident: whole, Context: context, Key: context + "/" + whole.ID, Lead: lead}
+	if len(whole.Workloads) > 1 {
+		made.harm = narrate.Harm(whole)
+	}
+	return made
 }
 
 // sharedRoot stands for the incidents that have one root in several clusters.
@@ -76,8 +89,8 @@ func sharedRoot(each []*Incident) *Incident {
 			}
 		}
 	}
-	if root.Harm = model.Plural(workloads, "workload"); down > 0 {
-		root.Harm += ", " + model.Thousands(down) + " down"
+	if root.harm = model.Plural(workloads, "workload"); down > 0 {
+		root.harm += ", " + model.Thousands(down) + " down"
 	}
 	return &root
 }

@@ -30,7 +30,6 @@ type News struct {
 	last *board.Board
 	// known is nil until a view has been whole and triaged, as what is there from the start is no news.
 	known   map[string]*Incident
-	down    map[workload.ID]bool
 	notices []Notice
 }
 
@@ -39,12 +38,11 @@ func (n *News) Observe(next *View, now time.Time) (wentDown bool) {
 	if next.Primary() == n.last || !next.Status().Current() {
 		return false
 	}
+	wentDown = n.last != nil && slices.ContainsFunc(next.Down, func(state workload.State) bool {
+		_, wasDown := slices.BinarySearchFunc(n.last.Down, state.ID, workload.State.Compare)
+		return !wasDown
+	})
 	n.last = next.Primary()
-	down := make(map[workload.ID]bool, len(next.Down))
-	for _, state := range next.Down {
-		down[state.ID], wentDown = true, wentDown || (n.down != nil && !n.down[state.ID])
-	}
-	n.down = down
 	if n.known != nil || !slices.ContainsFunc(next.Boards, func(each *board.Board) bool { return each.Triage == nil || each.Triage.Pending > 0 }) {
 		n.compareIncidents(next, now)
 	}
@@ -58,7 +56,10 @@ func (n *News) compareIncidents(next *View, now time.Time) {
 		current[each.Key] = each
 	}
 	troubled := sync.OnceValue(func() map[workload.ID]bool {
-		ids := maps.Clone(n.down)
+		ids := map[workload.ID]bool{}
+		for _, state := range next.Down {
+			ids[state.ID] = true
+		}
 		for _, entry := range next.Entries {
 			ids[entry.Workload()] = ids[entry.Workload()] || entry.Stuck()
 		}

@@ -53,7 +53,7 @@ func New(boards ...*board.Board) *View {
 	for _, row := range from.Uncreated {
 		v.Entries = append(v.Entries, new(uncreatedEntry(from, row)))
 	}
-	causes := map[board.GroupKey]bool{}
+	causes := make(map[board.GroupKey]bool, len(from.Items))
 	for _, item := range from.Items {
 		causes[item.Key()] = true
 	}

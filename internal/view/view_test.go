@@ -33,7 +33,7 @@ func TestEqualNamesInTwoClustersNeverMix(t *testing.T) {
 	var got []string
 	for _, branch := range v.Arrange(v.Entries, board.ByReason) {
 		for _, group := range branch.Groups {
-			got = append(got, fmt.Sprintf("%s: %d of %d in %s", branch.Title, group.Stuck, branch.Stuck, group.Key.Context))
+			got = append(got, fmt.Sprintf("%s: %d of %d in %s", branch.Title, group.Stuck, branch.Stuck, group.Key().Context))
 		}
 	}
 	if want := []string{"NodeLost: 1 of 3 in eu", "NodeLost: 2 of 3 in us", "ImagePull: 1 of 1 in eu"}; !slices.Equal(got, want) {

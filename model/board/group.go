@@ -117,7 +117,7 @@ func (i *Item) Key() GroupKey {
 func Tree(items []*Item, by Grouping) []*Branch {
 	var branches []*Branch
 	branchByTitle := map[string]*Branch{}
-	groupByKey := map[GroupKey]*Group{}
+	groupByKey := make(map[GroupKey]*Group, len(items))
 	for _, item := range items {
 		key := item.Key()
 		key.Branch = by.title(item)

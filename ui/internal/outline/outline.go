@@ -126,7 +126,7 @@ func (o *Outline) Open(row *Row) bool {
 		return *o.folds.allCauses
 	}
 	// A lost node's pods have little in common but the node, and each needs its own decision.
-	return row.Level == Branch || o.tree.Shape.Filter != "" || (row.Group.Key.Reason == model.NodeLost && len(row.children) <= fewPods)
+	return row.Level == Branch || o.tree.Shape.Filter != "" || (row.Group.Key().Reason == model.NodeLost && len(row.children) <= fewPods)
 }
 
 func (o *Outline) setOpen(row *Row, open bool) {

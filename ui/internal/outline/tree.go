@@ -128,7 +128,7 @@ func (r *Row) key() view.GroupKey {
 	if r.Level == Branch {
 		return view.GroupKey{GroupKey: board.GroupKey{Branch: r.Branch.Key}}
 	}
-	return r.Group.Key
+	return r.Group.Key()
 }
 
 var hashSeed = maphash.MakeSeed()

@@ -49,7 +49,7 @@ func incidentLine(in *view.View, of *view.Incident, width int) canvas.Line {
 		role = canvas.Danger
 	}
 	lead := canvas.Join(role.Text(in.Number(of.Incident)+" "), clustersOf(in, of, width/3), role.Text(canvas.TextIf(!of.Certain && of.Code != incident.Unknown, "likely: ")))
-	summary, harm := canvas.Join(lead, role.Text(model.Bound(of.Summary, 400))), canvas.Plain.Text(of.Harm)
+	summary, harm := canvas.Join(lead, role.Text(model.Bound(of.Summary, 400))), canvas.Plain.Text(of.Harm())
 	count := canvas.Plain.Text(model.Plural(len(of.Workloads), "workload"))
 	if of.Shared != nil {
 		count = harm

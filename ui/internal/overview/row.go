@@ -41,7 +41,7 @@ func (m *Model) cells(row *outline.Row, now time.Time, policyWidth int) cells {
 		return out
 	case outline.Cause:
 		out.name, out.why, out.node = m.highlighted(role, group.Where), m.highlighted(role, group.Headline()), m.highlighted(canvas.Muted, group.Node)
-		out.number, out.ready, since = m.number(group.Incident), ready(&group.Replicas, group.Down > 0), cmp.Or(group.Since, since)
+		out.number, out.ready, since = m.number(group.Incident), ready(group.Replicas(), group.Down > 0), cmp.Or(group.Since, since)
 		if group.Workloads == 1 {
 			out.ready = canvas.JoinWith(" ", out.ready, canvas.Muted.Text(entry.Serving()))
 		} else if group.Down > 0 {

@@ -38,7 +38,10 @@ func (p *podEvents) lend() []packedEvent {
 }
 
 func (p *podEvents) find(name string) int {
-	return slices.IndexFunc(p.events, func(old packedEvent) bool { return old.named(name) && name != "" })
+	if name == "" {
+		return -1
+	}
+	return slices.IndexFunc(p.events, hasName(name))
 }
 
 // set reports whether the event is news. One that replaces none has the index -1.
@@ -102,7 +105,7 @@ func (p *podEvents) leastNeeded() int {
 		oldestFirst[i] = i
 	}
 	slices.SortFunc(oldestFirst, func(a, b int) int {
-		return cmp.Or(cmp.Compare(p.events[a].first, p.events[b].first), cmp.Compare(p.events[a].suffix, p.events[b].suffix))
+		return cmp.Or(cmp.Compare(p.events[a].first, p.events[b].first), cmp.Compare(p.events[a].stamp, p.events[b].stamp))
 	})
 	byReason := map[string][]int{}
 	var crowded []int
@@ -120,7 +123,8 @@ func (p *podEvents) leastNeeded() int {
 
 // DeleteEvent forgets an event that has expired.
 func (s *Store) DeleteEvent(event model.Event) {
-	s.dropEvents(eventsKey{event.Namespace, event.About}, func(stored packedEvent, _ uint32) bool { return stored.named(event.Name) })
+	expired := hasName(event.Name)
+	s.dropEvents(eventsKey{event.Namespace, event.About}, func(stored packedEvent, _ uint32) bool { return expired(stored) })
 }
 
 // SweepEvents deletes the namespace's events that were not set since the listing began; "" is all.

@@ -1,6 +1,10 @@
 package board
 
 import (
+	"encoding/binary"
+	"encoding/hex"
+	"math"
+	"strconv"
 	"strings"
 	"time"
 	"unique"
@@ -8,34 +12,41 @@ import (
 	"github.com/unstick-k8s/unstick/model"
 )
 
-// packedEvent is a model.Event in a third of the memory, with times to the microsecond as in the API.
-// In a mass outage, events are the largest part of the heap.
+// packedEvent is a model.Event in a fifth of the memory, with times to the microsecond as in the API.
+// In a mass outage, events would be the largest part of the heap.
 type packedEvent struct {
-	words *eventWords
-	kind  unique.Handle[eventKind]
-	// suffix is the name less its prefix.
-	suffix      string
+	words       *eventWords
 	first, last int64
-	count       int
+	// stamp is the end of the name, in that many hexadecimal digits. Recorders name an event OBJECT.TIMESTAMP.
+	stamp  uint64
+	digits uint8
+	count  int32
 }
 
-// eventWords is what an object's repeated events have in common. Recorders name an event OBJECT.TIMESTAMP, and prefix is OBJECT.
-type eventWords struct{ namespace, uid, prefix, message string }
+// eventWords is what an object's repeated events have in common. prefix is the name less its stamp.
+type eventWords struct {
+	uid, prefix, message string
+	kind                 unique.Handle[eventKind]
+}
 
 // eventKind is what many objects' events have in common.
 type eventKind struct {
-	container, source, reason string
-	warning                   bool
+	namespace, container, source, reason string
+	warning                              bool
+}
+
+// splitName takes at most 16 digits, and none from a name that ends otherwise.
+func splitName(name string) (prefix string, stamp uint64, digits uint8) {
+	cut := max(len(strings.TrimRight(name, "0123456789abcdef")), len(name)-16)
+	stamp, _ = strconv.ParseUint("0"+name[cut:], 16, 64)
+	return name[:cut], stamp, uint8(len(name) - cut)
 }
 
 // pack shares what it can with the object's other events.
 func pack(event model.Event, siblings []packedEvent) packedEvent {
-	cut := strings.LastIndexByte(event.Name, '.') + 1
-	words := eventWords{event.Namespace, event.About, event.Name[:cut], event.Message}
-	packed := packedEvent{
-		kind: unique.Make(eventKind{event.Container, event.Source, event.Reason, event.Warning}), suffix: strings.Clone(event.Name[cut:]),
-		first: event.First.UnixMicro(), last: event.Last.UnixMicro(), count: event.Count,
-	}
+	packed := packedEvent{first: event.First.UnixMicro(), last: event.Last.UnixMicro(), count: int32(min(event.Count, math.MaxInt32))}
+	words := eventWords{uid: event.About, message: event.Message, kind: unique.Make(eventKind{event.Namespace, event.Container, event.Source, event.Reason, event.Warning})}
+	words.prefix, packed.stamp, packed.digits = splitName(event.Name)
 	for _, sibling := range siblings {
 		if *sibling.words == words {
 			packed.words = sibling.words
@@ -49,12 +60,18 @@ func pack(event model.Event, siblings []packedEvent) packedEvent {
 	return packed
 }
 
-func (p packedEvent) named(name string) bool {
-	suffix, found := strings.CutPrefix(name, p.words.prefix)
-	return found && suffix == p.suffix
+// hasName returns a test for the event of that name.
+func hasName(name string) func(packedEvent) bool {
+	prefix, stamp, digits := splitName(name)
+	return func(p packedEvent) bool { return p.stamp == stamp && p.digits == digits && p.words.prefix == prefix }
 }
 
-func (p packedEvent) reason() string { return p.kind.Value().reason }
+func (p packedEvent) name() string {
+	digits := hex.AppendEncode(make([]byte, 0, 16), binary.BigEndian.AppendUint64(make([]byte, 0, 8), p.stamp))
+	return p.words.prefix + string(digits[16-p.digits:])
+}
+
+func (p packedEvent) reason() string { return p.words.kind.Value().reason }
 
 func unpack(packed []packedEvent) []model.Event {
 	if len(packed) == 0 {
@@ -62,11 +79,11 @@ func unpack(packed []packedEvent) []model.Event {
 	}
 	events := make([]model.Event, len(packed))
 	for i, p := range packed {
-		kind := p.kind.Value()
+		kind := p.words.kind.Value()
 		events[i] = model.Event{
-			Namespace: p.words.namespace, Name: p.words.prefix + p.suffix, About: p.words.uid,
+			Namespace: kind.namespace, Name: p.name(), About: p.words.uid,
 			Container: kind.container, Source: kind.source, Reason: kind.reason, Warning: kind.warning,
-			Message: p.words.message, Count: p.count, First: time.UnixMicro(p.first).UTC(), Last: time.UnixMicro(p.last).UTC(),
+			Message: p.words.message, Count: int(p.count), First: time.UnixMicro(p.first).UTC(), Last: time.UnixMicro(p.last).UTC(),
 		}
 	}
 	return events

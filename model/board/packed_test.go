@@ -17,6 +17,7 @@ func TestPackedEventsComeBackAsTheyWere(t *testing.T) {
 		{Namespace: "shop", Name: "web.v2.1", About: "a"},
 		{Namespace: "shop", Name: "web.", About: "b"},
 		{Namespace: "batch", Name: "web", About: "a"},
+		{Name: "web.18796f0c2a41b3e7"}, {Name: "web.ffffffffffffffff0"}, {Name: "web.01"}, {Name: "web.001"}, {Name: "web.A"}, {Name: "cafe"},
 	}
 	var collected Events
 	for _, event := range given {

@@ -32,9 +32,9 @@ func objectOf(state workload.State) target.Target {
 }
 
 func (s scene) incident(root incident.Root) *incident.Membership {
-	whole := &incident.Incident{ID: string(root.Code) + root.Object.Name, Rank: len(s.Triage.Incidents) + 1, Root: root, Since: noon.Add(-3 * time.Minute)}
+	whole := &incident.Incident{ID: string(root.Code) + root.Object.Name, Rank: len(s.Triage.Incidents) + 1, Root: &root, Since: noon.Add(-3 * time.Minute)}
 	s.Triage.Incidents = append(s.Triage.Incidents, whole)
-	return &incident.Membership{Incident: whole, Own: &whole.Root}
+	return &incident.Membership{Incident: whole, Own: whole.Root}
 }
 
 var noteRule = policy.Rule{Name: "everything-else", Action: model.Annotate, After: 15 * time.Minute}

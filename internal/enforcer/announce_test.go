@@ -12,7 +12,7 @@ import (
 
 func TestAnIncidentIsAnnouncedOnceAcrossLeadersAndOutages(t *testing.T) {
 	inWorld(t, "rules: [{name: r, after: 1m, action: delete, enforce: true}]", func(w *world) {
-		lasting, passing := &incident.Incident{ID: "a", Root: incident.Root{Code: incident.ImageMissing}}, &incident.Incident{ID: "b"}
+		lasting, passing := &incident.Incident{ID: "a", Root: &incident.Root{Code: incident.ImageMissing}}, &incident.Incident{ID: "b", Root: &incident.Root{}}
 		at := func(elapsed time.Duration, state board.State, incidents ...*incident.Incident) {
 			w.until(elapsed)
 			w.change(func() { w.status.State, w.incidents = state, incidents })
@@ -46,7 +46,7 @@ func TestAnIncidentDoesNotEndByGoingOutOfSight(t *testing.T) {
 		"some never were in sight":  {[]string{"workloads"}, "IncidentEnded at 1m30s"},
 	} {
 		inWorld(t, deleteAfterAMinute, func(w *world) {
-			refused := &incident.Incident{ID: "a", Uncreated: []workload.ID{{Namespace: "a", Kind: "Deployment", Name: "api"}}}
+			refused := &incident.Incident{ID: "a", Root: &incident.Root{}, Uncreated: []workload.ID{{Namespace: "a", Kind: "Deployment", Name: "api"}}}
 			w.change(func() { w.status.Unseen, w.incidents = test.unseenAtFirst, []*incident.Incident{refused} })
 			w.start("one")
 			w.until(time.Minute)

@@ -8,7 +8,7 @@ import (
 
 func TestReportsDifferInAnyOfTheirParts(t *testing.T) {
 	made := func() *Report {
-		only := &Incident{ID: "a", Rank: 1}
+		only := &Incident{ID: "a", Rank: 1, Root: &Root{}}
 		member := func() *Membership { return &Membership{Incident: only, Own: &Root{}} }
 		return &Report{
 			Incidents: []*Incident{only}, Details: map[workload.ID]*Detail{{}: {}},

@@ -17,7 +17,8 @@ type Report struct {
 	// ByPod goes by UID. ByWorkload has the workloads that cannot create their pods.
 	ByPod      map[string]*Membership
 	ByWorkload map[workload.ID]*Membership
-	Details    map[workload.ID]*Detail
+	// Details has each of those too, and any other workload of which there is something to say.
+	Details map[workload.ID]*Detail
 	// Warnings say which evidence could not be read, and Pending counts what is still being read.
 	Warnings []string
 	Pending  int
@@ -29,7 +30,8 @@ type Incident struct {
 	ID string
 	// Rank is its place in the report, from 1.
 	Rank int
-	Root
+	// Root is never nil. It is shared with the member that it was found for.
+	*Root
 	Since time.Time
 	// Workloads has the root's own first, and then those that wait on them.
 	Workloads []workload.State

@@ -63,7 +63,7 @@ func aboutIncident(member *incident.Membership, source board.State) (root, fix l
 		return nil, nil
 	}
 	whole := member.Incident
-	text := Root(&whole.Root)
+	text := Root(whole.Root)
 	if member.Via != "" {
 		text = fmt.Sprintf("it waits on Service %s, which is down: %s", member.Via, text)
 	}

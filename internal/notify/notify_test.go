@@ -96,7 +96,7 @@ func TestABadFileIsNamedAndNotQuoted(t *testing.T) {
 }
 
 func TestClusterTextStaysTextAndKeepsItsSecrets(t *testing.T) {
-	post := Began(&incident.Incident{Workloads: []workload.State{{ID: workload.ID{Kind: "Deployment", Namespace: "shop", Name: "cart"}}}, Root: incident.Root{
+	post := Began(&incident.Incident{Workloads: []workload.State{{ID: workload.ID{Kind: "Deployment", Namespace: "shop", Name: "cart"}}}, Root: &incident.Root{
 		Code: incident.AppError, Object: target.Target{Kind: "Deployment", Namespace: "shop", Name: "cart"}, Quote: "a log line",
 		Summary: "<!channel> \x1b[2J cannot reach postgres://app:hunter2@db " + strings.Repeat("x ", 9000),
 	}}, "prod", time.Now())

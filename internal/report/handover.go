@@ -103,7 +103,7 @@ func (m *markdown) root(of *incident.Incident, now time.Time) {
 		return
 	}
 	m.paragraph("## %d. %s: %s\n", of.Rank, prose(of.Object.String()), prose(of.Headline))
-	m.line("- Root cause (%s): %s", of.Code, prose(narrate.Root(&of.Root)))
+	m.line("- Root cause (%s): %s", of.Code, prose(narrate.Root(of.Root)))
 	m.line("- For %s: %s", model.Age(now.Sub(of.Since)), prose(narrate.Harm(of)))
 	for _, text := range of.Evidence {
 		m.line("- Evidence: %s", prose(text))

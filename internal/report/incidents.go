@@ -123,7 +123,7 @@ func newIncident(of *incident.Incident, status board.Status) Incident {
 	made := Incident{
 		ID: of.ID, Context: clean(status.Source), Code: of.Code, Field: clean(of.Field), Certain: of.Certain, Repaired: of.Repaired,
 		Object:  Object{clean(of.Object.Kind), clean(of.Object.Namespace), clean(of.Object.Name)},
-		Summary: clean(narrate.Quoted(&of.Root)), Evidence: cleanAll(of.Evidence), Since: second(of.Since), Workloads: []Replicated{}, Pods: []string{},
+		Summary: clean(narrate.Quoted(of.Root)), Evidence: cleanAll(of.Evidence), Since: second(of.Since), Workloads: []Replicated{}, Pods: []string{},
 		Fix: Fix{clean(of.Fix.Summary), of.Fix.Action, clean(of.Fix.Command)},
 	}
 	if of.Quote != "" {
@@ -163,7 +163,7 @@ func (c Clusters) IncidentTable(out io.Writer, layout Layout) error {
 	}
 	for _, placed := range c.incidents(layout.Order) {
 		each := placed.row
-		down, code, text := 0, string(each.Code), narrate.Root(&each.Root)+". Fix: "+each.Fix.Summary
+		down, code, text := 0, string(each.Code), narrate.Root(each.Root)+". Fix: "+each.Fix.Summary
 		for _, state := range each.Workloads {
 			if state.NoneReady() {
 				down++

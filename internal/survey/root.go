@@ -20,7 +20,7 @@ func Elsewhere(report *incident.Report, of target.Target, rollout *action.Rollou
 		if member == nil {
 			continue
 		}
-		whole := &member.Incident.Root
+		whole := member.Incident.Root
 		own := whole.Object.Kind == of.Kind && whole.Object.Namespace == of.Namespace && whole.Object.Name == of.Name
 		if own || whole.Code == incident.StaleRevision || slices.ContainsFunc(rollout.Changed, func(field incident.Field) bool { return leadsTo(field, member) }) {
 			return nil
@@ -34,7 +34,7 @@ func Elsewhere(report *incident.Report, of target.Target, rollout *action.Rollou
 
 // leadsTo reports whether a change to the template may be what ran into the root.
 func leadsTo(field incident.Field, member *incident.Membership) bool {
-	root := &member.Incident.Root
+	root := member.Incident.Root
 	switch {
 	case root.Code == incident.Quota && strings.Contains(field.Path, ".resources"),
 		root.Code == incident.KeyMissing && (strings.Contains(field.Path, ".env") || strings.Contains(field.Path, ".volumes")),

@@ -2,6 +2,7 @@ package triage
 
 import (
 	"cmp"
+	"hash/maphash"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -60,6 +61,8 @@ type Case struct {
 
 	history *history
 	found   *conclusion
+	// via names the Service through which it waits on another case, if it does.
+	via string
 }
 
 type caseKey struct {
@@ -70,13 +73,16 @@ type caseKey struct {
 	diagnosis board.GroupKey
 }
 
+var hashSeed = maphash.MakeSeed()
+
 // cases lists the refused workloads, and then the pods in the board's own order of harm.
-func (s *scene) cases(histories map[caseKey]*history) (all []*Case) {
+func (s *scene) cases(histories map[uint64]*history) (all []*Case) {
 	caseFor := func(key caseKey) *Case {
-		known := histories[key]
+		hash := maphash.Comparable(hashSeed, key)
+		known := histories[hash]
 		if known == nil {
 			known = &history{}
-			histories[key] = known
+			histories[hash] = known
 		}
 		if known.open == nil {
 			known.open = &Case{scene: s, Workload: key.workload, history: known}

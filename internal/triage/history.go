@@ -20,7 +20,7 @@ func (h *history) update(found *conclusion, final bool) *conclusion {
 }
 
 // forgetEnded closes a run: it drops the cases that the run did not have.
-func forgetEnded(histories map[caseKey]*history) {
+func forgetEnded(histories map[uint64]*history) {
 	for key, each := range histories {
 		if each.open == nil {
 			delete(histories, key)

@@ -15,9 +15,8 @@ import (
 // group is the cases of one incident.
 type group struct {
 	root *incident.Root
-	// cases share the root's object. victims wait on them, through the Service that via names.
+	// cases share the root's object. victims wait on them.
 	cases, victims []*Case
-	via            map[*Case]string
 }
 
 // addIncidents joins the cases, and ranks what comes of it.
@@ -31,7 +30,7 @@ func (s *scene) addIncidents(report, previous *incident.Report) {
 			made = reuse(before.Incident, made)
 		}
 		for _, c := range slices.Concat(each.cases, each.victims) {
-			member := &incident.Membership{Incident: made, Own: &c.found.Root, Via: each.via[c]}
+			member := &incident.Membership{Incident: made, Own: &c.found.Root, Via: c.via}
 			if c.Uncreated != nil {
 				report.ByWorkload[c.Workload] = member
 			}
@@ -51,12 +50,12 @@ func (c *Case) membershipIn(report *incident.Report) *incident.Membership {
 }
 
 func (g *group) incident(rank int) *incident.Incident {
-	made := &incident.Incident{ID: idOf(g.root.Object), Rank: rank, Root: *g.root}
+	made := &incident.Incident{ID: idOf(g.root.Object), Rank: rank, Root: g.root}
 	seen := map[workload.ID]bool{}
 	for _, c := range slices.Concat(g.cases, g.victims) {
 		if made.Since = model.Earliest(made.Since, c.since()); !seen[c.Workload] {
 			seen[c.Workload], made.Workloads = true, append(made.Workloads, c.State)
-			if g.via[c] != "" {
+			if c.via != "" {
 				made.Waiting++
 			}
 		}
@@ -87,7 +86,7 @@ func (s *scene) groupByObject() (groups []*group) {
 			isShared[common.Object] = true
 		}
 	}
-	byObject := map[target.Target]*group{}
+	byObject := make(map[target.Target]*group, len(s.all))
 	for _, c := range s.all {
 		root := &c.found.Root
 		if common := c.found.common; common != nil && isShared[common.Object] {
@@ -97,7 +96,7 @@ func (s *scene) groupByObject() (groups []*group) {
 		object.UID = ""
 		joined := byObject[object]
 		if joined == nil {
-			joined = &group{root: root, via: map[*Case]string{}}
+			joined = &group{root: root}
 			byObject[object], groups = joined, append(groups, joined)
 		}
 		if joined.cases = append(joined.cases, c); cmp.Compare(weight(root), weight(joined.root)) > 0 {

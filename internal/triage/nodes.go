@@ -126,7 +126,7 @@ func (s *scene) addFencedNodes(report *incident.Report) {
 	for _, node := range s.Board.StillFenced {
 		root := s.fencedNode(node.Name)
 		if id := idOf(root.Object); !slices.ContainsFunc(report.Incidents, func(each *incident.Incident) bool { return each.ID == id }) {
-			report.Incidents = append(report.Incidents, &incident.Incident{ID: id, Rank: len(report.Incidents) + 1, Root: root, Since: node.Ready.Since})
+			report.Incidents = append(report.Incidents, &incident.Incident{ID: id, Rank: len(report.Incidents) + 1, Root: &root, Since: node.Ready.Since})
 		}
 	}
 }

@@ -4,6 +4,7 @@
 package triage
 
 import (
+	"reflect"
 	"time"
 
 	"github.com/unstick-k8s/unstick/internal/evidence"
@@ -14,7 +15,8 @@ import (
 
 // Triager triages one cluster's boards in turn. The zero value is ready for use.
 type Triager struct {
-	histories map[caseKey]*history
+	// histories goes by the hash of each caseKey, as the keys would outweigh the values sevenfold.
+	histories map[uint64]*history
 	// last is the previous report.
 	last     *incident.Report
 	readings readings
@@ -23,17 +25,20 @@ type Triager struct {
 // Run triages the board. It asks about the worst cases first.
 func (t *Triager) Run(current *board.Board, reader *evidence.Reader, now time.Time) *incident.Report {
 	if t.histories == nil {
-		t.histories, t.last = map[caseKey]*history{}, &incident.Report{}
+		t.histories, t.last = map[uint64]*history{}, &incident.Report{}
 	}
 	t.readings.turn()
 	run := &scene{Board: current, Evidence: reader, Now: now, derived: map[any]any{}, readings: &t.readings}
 	run.all = run.cases(t.histories)
-	report := &incident.Report{Details: make(map[workload.ID]*incident.Detail, len(run.all))}
+	report := &incident.Report{Details: map[workload.ID]*incident.Detail{}}
+	details := make(map[workload.ID]*incident.Detail, len(run.all))
 	for _, c := range run.all {
-		if report.Details[c.Workload] == nil {
-			report.Details[c.Workload] = reuse(t.last.Details[c.Workload], c.detail())
+		if details[c.Workload] == nil {
+			details[c.Workload] = reuse(t.last.Detail(c.Workload), c.detail())
 		}
-		c.Detail = report.Details[c.Workload]
+		if c.Detail = details[c.Workload]; c.Uncreated != nil || !reflect.ValueOf(*c.Detail).IsZero() {
+			report.Details[c.Workload] = c.Detail
+		}
 		c.found = c.history.update(c.conclude())
 	}
 	run.blameSickNodes()

@@ -13,7 +13,7 @@ import (
 
 // joinVictims moves each group that only waits on another's Service into that one, along the whole chain.
 func (s *scene) joinVictims(groups []*group) []*group {
-	groupOf, via := map[*Case]*group{}, map[*group]string{}
+	groupOf, via := make(map[*Case]*group, len(s.all)), map[*group]string{}
 	for _, each := range groups {
 		for _, c := range each.cases {
 			groupOf[c] = each
@@ -31,7 +31,7 @@ func (s *scene) joinVictims(groups []*group) []*group {
 			return false
 		}
 		for _, c := range each.cases {
-			root.victims, root.via[c] = append(root.victims, c), via[each]
+			root.victims, c.via = append(root.victims, c), via[each]
 		}
 		return true
 	})

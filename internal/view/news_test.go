@@ -20,7 +20,7 @@ func triaged(names ...string) *board.Board {
 	made.Triage = &incident.Report{ByPod: map[string]*incident.Membership{}}
 	for _, name := range names {
 		item := stuck(name, model.ImagePull)
-		whole := &incident.Incident{ID: name, Workloads: []workload.State{{ID: incident.WorkloadOf(item.Pod, item.Related)}}}
+		whole := &incident.Incident{ID: name, Root: &incident.Root{}, Workloads: []workload.State{{ID: incident.WorkloadOf(item.Pod, item.Related)}}}
 		made.Items, made.Triage.Incidents = append(made.Items, item), append(made.Triage.Incidents, whole)
 		made.Triage.ByPod[item.Pod.UID] = &incident.Membership{Incident: whole}
 	}

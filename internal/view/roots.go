@@ -23,7 +23,7 @@ func SharedRoots(clusters ...[]*incident.Incident) [][]*incident.Incident {
 		for place, each := range incidents {
 			// Triage knows more of the order within a cluster, so no incident overtakes an earlier one by its harm.
 			harm = min(harm, incidentHarm(each))
-			key, portable := keyOf(&each.Root)
+			key, portable := keyOf(each.Root)
 			found := byRoot[key]
 			if !portable || found == nil || found.taken == cluster {
 				found = &set{place: place}

@@ -13,7 +13,7 @@ import (
 func TestOnlyTheSameRootIsSharedAndTheWorstComesFirst(t *testing.T) {
 	made := func(id string, code incident.Code, kind, name, words string, ready int) *incident.Incident {
 		return &incident.Incident{
-			ID: id, Root: incident.Root{Code: code, Object: target.Target{Context: id[:2], Kind: kind, Name: name}, Summary: words, Quote: words},
+			ID: id, Root: &incident.Root{Code: code, Object: target.Target{Context: id[:2], Kind: kind, Name: name}, Summary: words, Quote: words},
 			Workloads: []workload.State{{ID: workload.ID{Kind: "Deployment"}, Counted: true, Ready: ready, Desired: 2, Down: ready == 0}},
 		}
 	}

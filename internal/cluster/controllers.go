@@ -43,7 +43,7 @@ func controllerStream[T any, P decodable[T]](w *watcher, kind, namespace string,
 	bulk := wire.ControllerBulk(template)
 	s.changed = func(deleted bool, encoded wire.Object) (metav1.Object, error) {
 		object := P(new(T))
-		err := encoded.Without(bulk).Into(object)
+		err := encoded.IntoWithout(object, bulk)
 		if err == nil && !trim.Controller(object).Settled() {
 			object = P(new(T))
 			err = encoded.Into(object)

@@ -96,7 +96,7 @@ func apply[T any, P decodable[T]](w *watcher, unread wire.Omit, change func(stor
 	object := P(new(T)) // one serves the whole stream, as change keeps only what it trims
 	return func(deleted bool, encoded wire.Object) (metav1.Object, error) {
 		*object = *new(T)
-		if err := encoded.Without(unread).Into(object); err != nil {
+		if err := encoded.IntoWithout(object, unread); err != nil {
 			return nil, err
 		}
 		w.received.Add(1)

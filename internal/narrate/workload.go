@@ -4,6 +4,7 @@ package narrate
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -61,18 +62,23 @@ func DownWithoutRows(current *board.Board) (notices []string) {
 	if len(current.Down) == 0 {
 		return nil
 	}
-	shown := map[workload.ID]bool{}
+	shown := make([]bool, len(current.Down))
+	show := func(id workload.ID) {
+		if i, isDown := slices.BinarySearchFunc(current.Down, id, workload.State.Compare); isDown {
+			shown[i] = true
+		}
+	}
 	for _, item := range current.Items {
 		if item.Related.Workload != nil {
-			shown[item.Related.Workload.ID] = true
+			show(item.Related.Workload.ID)
 		}
 	}
 	for _, row := range current.Uncreated {
-		shown[row.ID] = true
+		show(row.ID)
 	}
 	var names []string
-	for _, state := range current.Down {
-		if !shown[state.ID] {
+	for i, state := range current.Down {
+		if !shown[i] {
 			names = append(names, state.String())
 		}
 	}

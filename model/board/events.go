@@ -38,10 +38,8 @@ func (p *podEvents) lend() []packedEvent {
 }
 
 func (p *podEvents) find(name string) int {
-	if name == "" {
-		return -1
-	}
-	return slices.IndexFunc(p.events, hasName(name))
+	prefix, stamp, digits := splitName(name)
+	return slices.IndexFunc(p.events, func(old packedEvent) bool { return old.named(prefix, stamp, digits) && name != "" })
 }
 
 // set reports whether the event is news. One that replaces none has the index -1.
@@ -123,8 +121,7 @@ func (p *podEvents) leastNeeded() int {
 
 // DeleteEvent forgets an event that has expired.
 func (s *Store) DeleteEvent(event model.Event) {
-	expired := hasName(event.Name)
-	s.dropEvents(eventsKey{event.Namespace, event.About}, func(stored packedEvent, _ uint32) bool { return expired(stored) })
+	s.dropEvents(eventsKey{event.Namespace, event.About}, func(stored packedEvent, _ uint32) bool { return stored.named(splitName(event.Name)) })
 }
 
 // SweepEvents deletes the namespace's events that were not set since the listing began; "" is all.

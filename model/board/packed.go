@@ -60,10 +60,9 @@ func pack(event model.Event, siblings []packedEvent) packedEvent {
 	return packed
 }
 
-// hasName returns a test for the event of that name.
-func hasName(name string) func(packedEvent) bool {
-	prefix, stamp, digits := splitName(name)
-	return func(p packedEvent) bool { return p.stamp == stamp && p.digits == digits && p.words.prefix == prefix }
+// named takes the parts that splitName returns.
+func (p packedEvent) named(prefix string, stamp uint64, digits uint8) bool {
+	return p.stamp == stamp && p.digits == digits && p.words.prefix == prefix
 }
 
 func (p packedEvent) name() string {

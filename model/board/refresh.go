@@ -100,6 +100,9 @@ func (s *Store) reassess(uid string, entry *trackedPod, now time.Time) {
 		s.changed = true
 	}
 	entry.item, entry.memory.Previous, entry.revisit = item, assessment.Finding, assessment.Revisit
+	if item != nil {
+		item.Outage = s.outage(entry) // or Board would have to copy the item
+	}
 	s.revisit = model.Earliest(s.revisit, entry.revisit)
 	if assessment.Finding == nil && entry.revisit.IsZero() {
 		s.keepSummaryOnly(uid, entry.podSummary)

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"slices"
+	"sync"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -37,12 +38,17 @@ func ControllerBulk(template protowire.Number) Omit {
 	return Omit{objectMetadata: {metaAnnotations: nil, metaManagedFields: nil}, objectSpec: {template: nil}}
 }
 
-// Without returns the object less those fields, which is cheaper to decode. JSON stays whole.
-func (o Object) Without(omit Omit) Object {
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// IntoWithout is Into less those fields, which is cheaper. JSON is decoded whole.
+func (o Object) IntoWithout(target interface{ Unmarshal([]byte) error }, omit Omit) error {
 	if o.isJSON || omit == nil {
-		return o
+		return o.Into(target)
 	}
-	return Object{raw: omit.appendRest(make([]byte, 0, len(o.raw)/2), o.raw)}
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	*buffer = omit.appendRest((*buffer)[:0], o.raw)
+	return target.Unmarshal(*buffer)
 }
 
 // appendRest leaves what is malformed for the decoder to report.

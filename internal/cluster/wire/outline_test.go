@@ -25,11 +25,11 @@ func TestAPodTrimsTheSameWithoutItsBulk(t *testing.T) {
 		if err := whole.Unmarshal(raw); err != nil {
 			t.Fatal(err)
 		}
-		err := Object{raw: raw}.Without(PodBulk).Into(&light)
+		err := Object{raw: raw}.IntoWithout(&light, PodBulk)
 		if diff := cmp.Diff(trim.Pod(&whole), trim.Pod(&light)); diff != "" || err != nil || light.Spec.Containers[0].Env != nil || light.ManagedFields != nil {
 			t.Fatal(err, diff, light.Spec.Containers[0].Env)
 		}
-		if (Object{raw: raw[:len(raw)-1]}).Without(PodBulk).Into(&light) == nil {
+		if (Object{raw: raw[:len(raw)-1]}).IntoWithout(&light, PodBulk) == nil {
 			t.Fatal("a pod that was cut short passed")
 		}
 	}

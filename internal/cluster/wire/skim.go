@@ -29,10 +29,11 @@ func (o Object) Skim() *model.Pod {
 	if o.isJSON {
 		return nil
 	}
-	pod := &model.Pod{Skimmed: true, Phase: healthyPhase(field(o.raw, podStatus))}
-	if pod.Phase == "" {
+	phase := healthyPhase(field(o.raw, podStatus))
+	if phase == "" {
 		return nil
 	}
+	pod := &model.Pod{Skimmed: true, Phase: phase}
 	for number, value := range fields(field(o.raw, podMetadata)) {
 		switch number {
 		case metaDeleted:

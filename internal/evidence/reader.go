@@ -13,9 +13,11 @@ import (
 // Reader gives rules the results so far, and remembers what they asked for. It serves one run of the rules.
 type Reader struct {
 	// Limit is the most queries to ask, unless it is 0. Later ones stay unanswered.
-	Limit   int
-	results map[Query]Result
-	asked   map[Query]bool
+	Limit int
+	// OverLimit is set from the first such query on.
+	OverLimit bool
+	results   map[Query]Result
+	asked     map[Query]bool
 	// Asked holds each query once, in the order of first asking, and Pending counts those that have no result yet.
 	Asked   []Query
 	Pending int
@@ -37,8 +39,8 @@ func (r *Reader) Ask(query Query) (Answer, bool) {
 		r.Unanswered++
 	}
 	if r.Limit > 0 && len(r.Asked) >= r.Limit && !r.asked[query] {
-		if !slices.Contains(r.Warnings, overLimit) {
-			r.Warnings = append(r.Warnings, overLimit)
+		if !r.OverLimit {
+			r.OverLimit, r.Warnings = true, append(r.Warnings, overLimit)
 		}
 	} else if !r.asked[query] {
 		r.asked[query], r.Asked = true, append(r.Asked, query)

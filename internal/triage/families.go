@@ -39,10 +39,12 @@ func (c *Case) conclude() (*conclusion, bool) {
 	for _, find := range families {
 		unanswered := c.Evidence.Unanswered
 		found := find(c)
-		if c.Evidence.Unanswered > unanswered {
+		switch waits := c.Evidence.Unanswered > unanswered; {
+		case waits && c.Evidence.OverLimit:
+			return c.unexamined(), false
+		case waits:
 			return c.finish(c.unknown()), false
-		}
-		if found != nil {
+		case found != nil:
 			return c.finish(found), true
 		}
 	}
@@ -59,4 +61,17 @@ func (c *Case) unknown() *conclusion {
 		Code: incident.Unknown, Headline: symptom, Summary: symptom + "; no root cause was found",
 		Fix: incident.Fix{Summary: "read its events and its log"},
 	}}
+}
+
+type unexaminedCases struct{}
+
+// unexamined is one conclusion for all the cases whose evidence is past the reader's limit.
+// An incident for each would say nothing that its row does not, tens of thousands of times.
+func (s *scene) unexamined() *conclusion {
+	return memo(s, unexaminedCases{}, func() *conclusion {
+		return &conclusion{Root: incident.Root{
+			Code: incident.Unknown, Object: s.clusterObject("Cluster", s.Board.Status.Source), Headline: "not examined",
+			Summary: "not examined, as too much else is stuck", Fix: incident.Fix{Summary: "choose fewer namespaces, to have their evidence read"},
+		}}
+	})
 }

@@ -33,7 +33,7 @@ func incidents(t *testing.T, parts ...any) []*incident.Incident {
 	return triaged(t, parts...).Incidents
 }
 
-func triaged(t *testing.T, parts ...any) (report *incident.Report) {
+func load(t *testing.T, parts ...any) (evidence.Source, *board.Board) {
 	t.Helper()
 	folder := t.TempDir()
 	writeParts(t, folder, "part", parts)
@@ -46,6 +46,12 @@ func triaged(t *testing.T, parts ...any) (report *incident.Report) {
 		t.Fatal(err)
 	}
 	current, _ := fed.Board(now)
+	return source, current
+}
+
+func triaged(t *testing.T, parts ...any) (report *incident.Report) {
+	t.Helper()
+	source, current := load(t, parts...)
 	var triager Triager
 	results := evidence.Resolve(t.Context(), source, func(reader *evidence.Reader) { report = triager.Run(current, reader, now) })
 	if again := triager.Run(current, evidence.NewReader(results), now); !report.Equal(again) || !slices.Equal(report.Incidents, again.Incidents) {

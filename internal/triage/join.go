@@ -86,7 +86,7 @@ func (s *scene) groupByObject() (groups []*group) {
 			isShared[common.Object] = true
 		}
 	}
-	byObject := make(map[target.Target]*group, len(s.all))
+	byObject := map[target.Target]*group{}
 	for _, c := range s.all {
 		root := &c.found.Root
 		if common := c.found.common; common != nil && isShared[common.Object] {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/internal/incident"
 )
 
@@ -68,6 +69,27 @@ func TestCallersOfEachOtherStayInSight(t *testing.T) {
 func TestACrashWithoutALogIsUnknown(t *testing.T) {
 	if found := incidents(t, crashing("api", "exitCode: 1")); found[0].Code != incident.Unknown {
 		t.Errorf("got %+v", found[0].Root)
+	}
+}
+
+func TestWhatIsPastTheLimitOfEvidenceIsOneIncidentThatSaysSo(t *testing.T) {
+	var parts []any
+	for _, name := range []string{"a", "b", "c", "d", "e", "f"} {
+		parts = append(parts, crashing(name, "exitCode: 1"), containerLog{name, "app", "panic: " + name + " is broken"})
+	}
+	source, current := load(t, parts...)
+	var report *incident.Report
+	var triager Triager
+	evidence.Resolve(t.Context(), source, func(reader *evidence.Reader) {
+		reader.Limit = 4
+		report = triager.Run(current, reader, now)
+	})
+	first, rest := report.OfPod("a").Incident, report.OfPod("f").Incident
+	if first.Code != incident.AppError || first.Rank != 1 || len(report.ByPod) != 6 {
+		t.Errorf("the first case got %+v, and %d pods have an incident", first.Root, len(report.ByPod))
+	}
+	if rest.Code != incident.Unknown || !strings.Contains(rest.Summary, "not examined") || report.OfPod("e").Incident != rest || rest.Rank != len(report.Incidents) {
+		t.Errorf("the last got #%d, %+v", rest.Rank, rest.Root)
 	}
 }
 

@@ -118,8 +118,7 @@ func (w *watcher) watchHealth(now time.Time) feed.Health {
 	if notice := w.workloadsNotice(); notice != "" && down == nil {
 		t.Unseen, t.Notices = append(t.Unseen, "workloads"), append(t.Notices, notice)
 	}
-	t.Listing = !w.synced()
-	t.Complete = down == nil && !revoked && !t.Listing && w.lostNodePodsRead
+	t.Complete = down == nil && !revoked && w.synced() && w.lostNodePodsRead
 	w.everComplete = w.everComplete || t.Complete
 	t.Frozen = w.everComplete && !t.Complete
 	switch {

@@ -53,8 +53,6 @@ type Health struct {
 	board.Status
 	// Complete says that everything that can be read has been.
 	Complete bool
-	// Listing says that some list has yet to end.
-	Listing bool
 	// Frozen says that it was complete before, and no longer is.
 	Frozen bool
 }
@@ -89,7 +87,7 @@ func (f *Feed) Board(now time.Time) (*board.Board, board.Status) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	health := f.health(now)
-	resting := health.State == board.Loading && health.Listing && f.last != nil && len(f.last.Items) >= manyRows && now.Sub(f.madeAt) < loadingRest
+	resting := health.State == board.Loading && f.last != nil && len(f.last.Items) >= manyRows && now.Sub(f.madeAt) < loadingRest
 	if !health.Frozen && !resting && f.store.Refresh(now, health.Complete) || f.last == nil {
 		f.last, f.madeAt = f.store.Board(health.Status), now
 	}

@@ -40,8 +40,8 @@ func TestTheBoardFollowsTheStoreUnlessItIsFrozen(t *testing.T) {
 	}
 }
 
-func TestALargeBoardRestsOnlyWhileListsAreUnderWay(t *testing.T) {
-	health, now, pods := Health{Status: board.Status{State: board.Loading}, Listing: true}, time.Now(), 0
+func TestALargeBoardRestsOnlyWhileItLoads(t *testing.T) {
+	health, now, pods := Health{Status: board.Status{State: board.Loading}}, time.Now(), 0
 	f := New(board.NewStore(board.Judge{Policy: policy.Builtin()}, board.Filter{}), func(time.Time) Health { return health })
 	missingAfter := func(more int, pause time.Duration) int {
 		for range more {
@@ -53,7 +53,7 @@ func TestALargeBoardRestsOnlyWhileListsAreUnderWay(t *testing.T) {
 		return pods - len(current.Items)
 	}
 	got := []int{missingAfter(1, 0), missingAfter(manyRows, 0), missingAfter(1, time.Second), missingAfter(1, loadingRest)}
-	health.Listing = false
+	health.State = board.Live
 	if got = append(got, missingAfter(1, 0)); !slices.Equal(got, []int{0, 0, 1, 0, 0}) {
 		t.Errorf("the boards lacked %v pods", got)
 	}

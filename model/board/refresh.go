@@ -78,7 +78,7 @@ func (s *Store) reassess(uid string, entry *trackedPod, now time.Time) {
 	}
 	entry.wasHealthy = false
 	related := s.surroundings.of(entry.pod)
-	related.Workload, related.TemplateChanged = s.states[entry.workload], s.outdated(entry)
+	related.Workload, related.TemplateChanged = entry.workload.state, s.outdated(entry)
 	entry.wasDown = related.Workload != nil && related.Workload.Down
 	assessment := s.judge.Assess(s.facts(entry.pod), related, entry.memory, now)
 	item := assessment.Item
@@ -145,9 +145,9 @@ func (s *Store) Board(status Status) *Board {
 		if entry.item == nil {
 			continue
 		}
-		if outage := s.outage(entry); outage != entry.item.Outage || s.states[entry.workload] != entry.item.Related.Workload {
+		if outage := s.outage(entry); outage != entry.item.Outage || entry.workload.state != entry.item.Related.Workload {
 			item := *entry.item
-			item.Outage, item.Related.Workload = outage, s.states[entry.workload]
+			item.Outage, item.Related.Workload = outage, entry.workload.state
 			entry.item = &item
 		}
 		board.Items = append(board.Items, entry.item)

@@ -23,12 +23,11 @@ type Store struct {
 	summaries map[string]podSummary
 	events    map[eventsKey]*podEvents
 	nodes     map[string]storedNode
-	// readyReplicas counts the ready pods of each workload.
-	readyReplicas map[workloadID]int
+	// podWorkloads has every workload that some pod names as its own.
+	podWorkloads map[workload.ID]*podWorkload
 
 	workloads *workload.Tracker
-	// states has the workloads of the tracked pods. It, uncreated and down are as of the last Refresh.
-	states    map[workloadID]*workload.State
+	// uncreated and down are as of the last Refresh.
 	uncreated []*workload.Uncreated
 	down      []workload.State
 
@@ -46,20 +45,13 @@ type Store struct {
 	changed    bool
 }
 
-type workloadID = unique.Handle[workload.ID]
-
-func workloadOf(pod *model.Pod) workloadID {
-	owner := pod.Workload()
-	return unique.Make(workload.ID{Namespace: pod.Namespace, Kind: owner.Kind, Name: owner.Name})
-}
-
 func isReady(pod *model.Pod) bool {
 	return !pod.Finished() && !pod.Deleting() && (pod.Skimmed || pod.Condition("Ready").True())
 }
 
 // podSummary is all that is kept of a pod that needs no attention.
 type podSummary struct {
-	workload workloadID
+	workload *podWorkload
 	node     unique.Handle[string]
 	listing  uint32
 	ready    bool
@@ -91,7 +83,7 @@ func NewStore(judge Judge, filter Filter) *Store {
 		judge: judge, filter: filter, changed: true,
 		workloads: workload.NewTracker(), surroundings: surroundings{jobs: map[string]*model.Job{}},
 		tracked: map[string]*trackedPod{}, summaries: map[string]podSummary{}, events: map[eventsKey]*podEvents{},
-		nodes: map[string]storedNode{}, readyReplicas: map[workloadID]int{},
+		nodes: map[string]storedNode{}, podWorkloads: map[workload.ID]*podWorkload{},
 		dirty: map[string]*trackedPod{}, departed: map[string]departure{},
 	}
 }
@@ -104,14 +96,14 @@ func (s *Store) SetJudge(judge Judge) {
 
 // SetPod adds or updates a pod.
 func (s *Store) SetPod(pod *model.Pod) {
-	summary := podSummary{workload: workloadOf(pod), node: unique.Make(pod.Node), listing: s.listing, running: !pod.Finished(), ready: isReady(pod)}
+	summary := podSummary{workload: s.workloadOf(pod), node: unique.Make(pod.Node), listing: s.listing, running: !pod.Finished(), ready: isReady(pod)}
 	previous, wasHealthy := s.summaries[pod.UID]
 	entry := s.tracked[pod.UID]
 	if entry != nil {
 		previous = entry.podSummary
 	}
-	s.countReady(previous, -1)
-	s.countReady(summary, +1)
+	s.count(summary, +1)
+	s.count(previous, -1)
 	s.changed = s.changed || previous.ready != summary.ready || (!wasHealthy && entry == nil)
 
 	switch {
@@ -144,16 +136,7 @@ func (s *Store) keepSummaryOnly(uid string, summary podSummary) {
 	delete(s.tracked, uid)
 	delete(s.dirty, uid)
 	s.summaries[uid] = summary
-	s.dropEvents(eventsKey{summary.workload.Value().Namespace, uid}, func(event packedEvent, _ uint32) bool { return routine(event.reason()) })
-}
-
-func (s *Store) countReady(summary podSummary, delta int) {
-	if !summary.ready {
-		return
-	}
-	if s.readyReplicas[summary.workload] += delta; s.readyReplicas[summary.workload] == 0 {
-		delete(s.readyReplicas, summary.workload)
-	}
+	s.dropEvents(eventsKey{summary.workload.Namespace, uid}, func(event packedEvent, _ uint32) bool { return routine(event.reason()) })
 }
 
 // DeletePod forgets a pod and its events.
@@ -166,11 +149,11 @@ func (s *Store) DeletePod(uid string) {
 	if !known {
 		return
 	}
-	s.countReady(summary, -1)
+	s.count(summary, -1)
 	delete(s.summaries, uid)
 	delete(s.tracked, uid)
 	delete(s.dirty, uid)
-	delete(s.events, eventsKey{summary.workload.Value().Namespace, uid})
+	delete(s.events, eventsKey{summary.workload.Namespace, uid})
 	s.changed = true
 }
 
@@ -254,7 +237,7 @@ func (s *Store) BeginListing() uint32 {
 // SweepPods deletes the namespace's pods that were not set since the listing began; "" is all.
 func (s *Store) SweepPods(namespace string, listing uint32) {
 	sweep := func(uid string, summary podSummary) {
-		if summary.listing < listing && (namespace == "" || summary.workload.Value().Namespace == namespace) {
+		if summary.listing < listing && (namespace == "" || summary.workload.Namespace == namespace) {
 			s.DeletePod(uid)
 		}
 	}

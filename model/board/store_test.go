@@ -209,7 +209,7 @@ func TestChurnLeavesNothingBehind(t *testing.T) {
 			store.DropOrphans()
 		}
 		store.Refresh(at, true)
-		if size := len(store.tracked) + len(store.summaries) + len(store.events) + len(store.readyReplicas) + len(store.departed) + len(store.dirty); size > 70 {
+		if size := len(store.tracked) + len(store.summaries) + len(store.events) + len(store.podWorkloads) + len(store.departed) + len(store.dirty); size > 70 {
 			t.Fatalf("after %d pods, of which 10 are alive, the store has %d entries", i, size)
 		}
 	}

@@ -10,6 +10,41 @@ import (
 	"github.com/unstick-k8s/unstick/model"
 )
 
+// podWorkload is a workload as its pods know it. They share one, so that a healthy pod costs only a pointer.
+type podWorkload struct {
+	workload.ID
+	pods, ready int32
+	// state is as of the last Refresh. It is kept up only while one of the pods is tracked, and is nil for a bare pod.
+	state *workload.State
+}
+
+func workloadID(pod *model.Pod) workload.ID {
+	owner := pod.Workload()
+	return workload.ID{Namespace: pod.Namespace, Kind: owner.Kind, Name: owner.Name}
+}
+
+func (s *Store) workloadOf(pod *model.Pod) *podWorkload {
+	id := workloadID(pod)
+	if s.podWorkloads[id] == nil {
+		s.podWorkloads[id] = &podWorkload{ID: id}
+	}
+	return s.podWorkloads[id]
+}
+
+// count adds a pod to its workload or takes it away, and forgets a workload that has none left.
+func (s *Store) count(summary podSummary, delta int32) {
+	of := summary.workload
+	if of == nil {
+		return
+	}
+	if summary.ready {
+		of.ready += delta
+	}
+	if of.pods += delta; of.pods == 0 {
+		delete(s.podWorkloads, of.ID)
+	}
+}
+
 // Workloads is where the store keeps controllers and their events. It is for unstick's own feeds.
 func (s *Store) Workloads() *workload.Tracker { return s.workloads }
 
@@ -23,22 +58,19 @@ func (s *Store) SetJob(uid string, job *model.Job) {
 // updateStates works out how the workload of each tracked pod is doing, and marks the pods
 // whose place on the board, or whose verdict, depends on something that has changed.
 func (s *Store) updateStates(now time.Time) {
-	podWasReady := make(map[workloadID]bool, len(s.states))
+	podWasReady := make(map[*podWorkload]bool, len(s.tracked))
 	for _, entry := range s.tracked {
-		if pod := entry.pod; entry.workload.Value().Kind != target.KindPod {
+		if pod := entry.pod; entry.workload.Kind != target.KindPod {
 			podWasReady[entry.workload] = podWasReady[entry.workload] || (!pod.NeverReady() && !pod.Deleting() && !pod.Finished())
 		}
 	}
-	previous := s.states
-	s.states = make(map[workloadID]*workload.State, len(podWasReady))
-	for id, wasReady := range podWasReady {
-		state := s.stateOf(id, wasReady, now)
-		if s.states[id] = previous[id]; previous[id] == nil || *previous[id] != state {
-			s.states[id], s.changed = &state, true
+	for each, wasReady := range podWasReady {
+		if state := s.stateOf(each, wasReady, now); each.state == nil || *each.state != state {
+			each.state, s.changed = new(state), true
 		}
 	}
 	for uid, entry := range s.tracked {
-		state := s.states[entry.workload]
+		state := entry.workload.state
 		jobChanged := entry.item != nil && entry.item.Related.Job != s.surroundings.jobs[entry.pod.Owner.UID]
 		templateChanged := entry.item != nil && entry.item.Related.TemplateChanged != s.outdated(entry)
 		if jobChanged || templateChanged || (state != nil && state.Down != entry.wasDown) {
@@ -48,28 +80,28 @@ func (s *Store) updateStates(now time.Time) {
 }
 
 func (s *Store) outdated(entry *trackedPod) bool {
-	return entry.pod.Owner.Kind == target.KindStatefulSet && s.workloads.Outdates(entry.workload.Value(), entry.pod.Labels["controller-revision-hash"])
+	return entry.pod.Owner.Kind == target.KindStatefulSet && s.workloads.Outdates(entry.workload.ID, entry.pod.Labels["controller-revision-hash"])
 }
 
 // stateOf goes by the controller's counts, and by the pods in view where the controller cannot be seen.
-func (s *Store) stateOf(id workloadID, podWasReady bool, now time.Time) workload.State {
-	if state, seen := s.workloads.State(id.Value(), podWasReady, now.Add(-s.judge.Patience)); seen {
-		state.Down = state.Down && s.readyReplicas[id] == 0 // the controller counts a pod a moment after it is Ready
+func (s *Store) stateOf(of *podWorkload, podWasReady bool, now time.Time) workload.State {
+	if state, seen := s.workloads.State(of.ID, podWasReady, now.Add(-s.judge.Patience)); seen {
+		state.Down = state.Down && of.ready == 0 // the controller counts a pod a moment after it is Ready
 		return state
 	}
-	state := workload.State{ID: id.Value(), Ready: s.readyReplicas[id]}
-	state.Down = podWasReady && state.Replicated() && s.noReadyPod(id)
+	state := workload.State{ID: of.ID, Ready: int(of.ready)}
+	state.Down = podWasReady && state.Replicated() && s.noReadyPod(of)
 	return state
 }
 
-func (s *Store) noReadyPod(id workloadID) bool {
-	return s.readyReplicas[id] == 0 && !s.surroundings.mayHaveUnselectedReplica(id)
+func (s *Store) noReadyPod(of *podWorkload) bool {
+	return of.ready == 0 && !s.surroundings.mayHaveUnselectedReplica(of.ID)
 }
 
 func (s *Store) outage(entry *trackedPod) bool {
 	// A leftover says nothing: its workload may have been scaled to zero.
 	leftover := (entry.item.Reason == model.Rejected && entry.pod.Finished()) || entry.item.Reason == model.Terminating
-	switch state := s.states[entry.workload]; {
+	switch state := entry.workload.state; {
 	case state == nil || !state.Replicated():
 		return false
 	case state.Counted:

@@ -30,9 +30,6 @@ func (p *podEvents) lend() []packedEvent {
 	if p == nil {
 		return nil
 	}
-	if !p.lent && len(p.events) < cap(p.events) {
-		p.events = slices.Clip(slices.Clone(p.events))
-	}
 	p.lent = true
 	return p.events
 }
@@ -51,10 +48,19 @@ func (p *podEvents) set(index int, event model.Event, listing uint32) bool {
 	}
 	if p.own(); index >= 0 {
 		p.events[index], p.listings[index] = packed, listing
-	} else if p.events, p.listings = append(p.events, packed), append(p.listings, listing); len(p.events) > maxEventsPerPod {
+	} else if p.events, p.listings = append(withRoom(p.events), packed), append(withRoom(p.listings), listing); len(p.events) > maxEventsPerPod {
 		p.remove(p.leastNeeded())
 	}
 	return true
+}
+
+// withRoom grows a full slice by about as many events as a stuck pod has. Doubling from one would waste more than it keeps.
+func withRoom[T any](full []T) []T {
+	const step = 6
+	if len(full) < cap(full) {
+		return full
+	}
+	return append(make([]T, 0, len(full)+step), full...)
 }
 
 func (p *podEvents) remove(index int) {
@@ -168,7 +174,13 @@ func (s *Store) eventsOf(pod *model.Pod) []packedEvent {
 }
 
 func (s *Store) facts(pod *model.Pod) model.Facts {
-	facts := model.Facts{Pod: pod, Events: unpack(s.eventsOf(pod)), Nodes: s.nodeCoverage}
+	facts := model.Facts{Pod: pod, Nodes: s.nodeCoverage}
+	if s.packsEvents {
+		s.unpacked = appendUnpacked(s.unpacked[:0], s.eventsOf(pod))
+		facts.Events = s.unpacked
+	} else {
+		facts.Events = appendUnpacked(nil, s.eventsOf(pod))
+	}
 	if s.nodeCoverage != model.Unseen {
 		facts.Node = s.nodes[pod.Node].Node
 	}
@@ -191,5 +203,5 @@ func (e *Events) List() []model.Event {
 	if e == nil {
 		return nil
 	}
-	return unpack(e.kept.events)
+	return appendUnpacked(nil, e.kept.events)
 }

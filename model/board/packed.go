@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -72,18 +73,15 @@ func (p packedEvent) name() string {
 
 func (p packedEvent) reason() string { return p.words.kind.Value().reason }
 
-func unpack(packed []packedEvent) []model.Event {
-	if len(packed) == 0 {
-		return nil
-	}
-	events := make([]model.Event, len(packed))
-	for i, p := range packed {
+func appendUnpacked(events []model.Event, packed []packedEvent) []model.Event {
+	events = slices.Grow(events, len(packed))
+	for _, p := range packed {
 		kind := p.words.kind.Value()
-		events[i] = model.Event{
+		events = append(events, model.Event{
 			Namespace: kind.namespace, Name: p.name(), About: p.words.uid,
 			Container: kind.container, Source: kind.source, Reason: kind.reason, Warning: kind.warning,
 			Message: p.words.message, Count: int(p.count), First: time.UnixMicro(p.first).UTC(), Last: time.UnixMicro(p.last).UTC(),
-		}
+		})
 	}
 	return events
 }
@@ -95,7 +93,7 @@ func (s *Store) PackEvents() { s.packsEvents = true }
 func (i *Item) AllFacts() model.Facts {
 	facts := i.Facts
 	if facts.Events == nil {
-		facts.Events = unpack(i.events)
+		facts.Events = appendUnpacked(nil, i.events)
 	}
 	return facts
 }

@@ -2,10 +2,10 @@ package session
 
 import "testing"
 
-func TestTheMemoryLimitStaysWellAboveTheLiveHeap(t *testing.T) {
-	for liveMiB, wantMiB := range map[int64]int64{0: 255, 170: 255, 200: 300, 4000: 6000} {
-		if got := memoryLimit(liveMiB<<20) >> 20; got != wantMiB {
-			t.Errorf("%d MiB live: got %d MiB", liveMiB, got)
+func TestTheMemoryLimitLeavesRoomAboveWhatIsInUse(t *testing.T) {
+	for _, mib := range []struct{ live, overhead, want int64 }{{0, 0, 255}, {160, 60, 255}, {200, 60, 285}, {200, 120, 345}, {4000, 1000, 6915}} {
+		if got := memoryLimit(mib.live<<20, mib.overhead<<20) >> 20; got != mib.want {
+			t.Errorf("%+v: got %d MiB", mib, got)
 		}
 	}
 }

@@ -36,6 +36,9 @@ const mostQueries = 2000
 // longBacklog is more than the fetcher answers at once. The rules are not run again for each answer then.
 const longBacklog = 200
 
+// headStart, for each pod, lets the first whole board reach the screen before triage competes with it for the CPU.
+const headStart = 30 * time.Microsecond
+
 func (s *Session) rules() func(*board.Board, *evidence.Reader, time.Time) *incident.Report {
 	if s.options.Depth == Refusals {
 		return triage.Refusals
@@ -55,6 +58,10 @@ func (s *Session) triageLoop(ctx context.Context) {
 		s.mu.Unlock()
 		began, backlog := time.Now(), false
 		if (latest.Status.Current() || latest.Status.State == board.Polling) && from != nil && (news || from != triaged) {
+			if triaged == nil && s.options.Depth == Incidents {
+				time.Sleep(time.Duration(len(latest.Items)) * headStart)
+				began = time.Now()
+			}
 			reader := evidence.NewReader(fetched.Results())
 			if s.client != nil {
 				reader.Limit = mostQueries

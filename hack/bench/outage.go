@@ -32,16 +32,23 @@ func outage(ctx context.Context, o options, pods int) error {
 	if _, err := floor(ctx, true); err != nil { // this waits for the server's cache
 		return err
 	}
-	screen, err := start(ctx, o.unstick)
-	if err != nil {
-		return err
+	var took, cpu []float64
+	var idle, memory float64
+	for run := range o.runs {
+		screen, err := start(ctx, o.unstick)
+		if err != nil {
+			return err
+		}
+		took, cpu = append(took, screen.await(regexp.MustCompile(`(?s)· live\b.* `+model.Thousands(pods)+` stuck`))), append(cpu, screen.cpu())
+		if run == 0 {
+			idle, memory = screen.cpuOver(idleSpan), screen.memory("VmHWM")
+		}
+		if screen.stop(); screen.err != nil {
+			return screen.err
+		}
 	}
-	took, cpu := screen.await(regexp.MustCompile(`(?s)· live\b.* `+model.Thousands(pods)+` stuck`)), screen.cpu()
-	idle := screen.cpuOver(idleSpan)
-	fmt.Printf("%s stuck pods\n  loopback  live in %.1f s with %.1f s of CPU; then %.0f%% CPU; %.0f MiB\n", model.Thousands(pods), took, cpu, idle, screen.memory("VmHWM"))
-	if screen.stop(); screen.err != nil {
-		return screen.err
-	}
+	fmt.Printf("%s stuck pods\n  loopback  live in %.1f s with %.2f s of CPU (%.2f to %.2f); then %.0f%% CPU; %.0f MiB\n",
+		model.Thousands(pods), median(took), median(cpu), slices.Min(cpu), slices.Max(cpu), idle, memory)
 	for _, command := range [][]string{{"list"}, {"incidents"}, {"policy", "preview"}} {
 		began, process := time.Now(), exec.CommandContext(ctx, o.unstick, command...)
 		if err := process.Run(); err != nil {

@@ -68,10 +68,11 @@ func TestAWatchedAnswerIsReadAgainOnlyAfterAChange(t *testing.T) {
 		source := &watchedSource{}
 		source.changedAt.Store(new(time.Now().Add(-time.Second)))
 		Start(t.Context(), source, true).Want([]evidence.Query{{Kind: "Pod", Namespace: "shop", Name: "web"}})
-		if time.Sleep(time.Minute); source.requests.Load() != 1 {
+		// The half second keeps the change off the instants at which the fetcher wakes.
+		if time.Sleep(time.Minute + time.Second/2); source.requests.Load() != 1 {
 			t.Errorf("%d requests without a change, want 1", source.requests.Load())
 		}
-		source.changedAt.Store(new(time.Now().Add(time.Millisecond)))
+		source.changedAt.Store(new(time.Now()))
 		if time.Sleep(shortestLife + 2*time.Second); source.requests.Load() != 2 {
 			t.Errorf("%d requests after one change, want 2", source.requests.Load())
 		}

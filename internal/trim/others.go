@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unique"
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -13,9 +12,6 @@ import (
 
 	"github.com/unstick-k8s/unstick/model"
 )
-
-// shared lets the many events that repeat a word hold one copy of it.
-func shared(text string) string { return unique.Make(text).Value() }
 
 // Event reads the fields of both recorders.
 func Event(event *corev1.Event) model.Event {

@@ -12,7 +12,7 @@ import (
 
 // While it loads, a board of manyRows rests for loadingRest. Pods would otherwise be diagnosed
 // again and again as their events arrive, at a cost that grows faster than their number.
-const manyRows, loadingRest = 1000, 10 * time.Second
+const manyRows, loadingRest = 1000, 30 * time.Second
 
 // Scope is which pods to look at.
 type Scope struct {

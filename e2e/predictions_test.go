@@ -21,7 +21,7 @@ func TestBulkActionSaysThatItEndsTheJob(t *testing.T) {
 			s.apply(job("shards", "parallelism: 10, completions: 10, backoffLimit: 6", fitsNowhere))
 			s.awaitStuck("shards", "Unschedulable", 10)
 			done := s.run(action, "--reason", "Unschedulable", "--patience", "0", "--yes").expect(0, "10 failures exceed backoffLimit 6", "[10/10]")
-			if strings.Contains(done.stdout, "retried by their Job") {
+			if strings.Contains(done.stdout, "retried by their Job") || strings.Contains(done.stdout, "its Job retries") {
 				t.Errorf("%s", done)
 			}
 			s.awaitJobFailure("shards", "BackoffLimitExceeded")

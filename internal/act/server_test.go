@@ -143,6 +143,27 @@ func TestSeparateActionsOnOneJobAddUp(t *testing.T) {
 	})
 }
 
+func TestNoResultPromisesARetryWhenTheBulkActionEndsTheJob(t *testing.T) {
+	for limit, retries := range map[int32]bool{1: false, 3: true} {
+		synctest.Test(t, func(t *testing.T) {
+			objects, names := []runtime.Object{&batchv1.Job{
+				ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "train"}, Spec: batchv1.JobSpec{BackoffLimit: &limit}, Status: batchv1.JobStatus{Active: 3},
+			}}, []string{"train-0", "train-1", "train-2"}
+			for _, name := range names {
+				pod := apitest.StuckPod("shop", name)
+				pod.OwnerReferences[0] = metav1.OwnerReference{APIVersion: "batch/v1", Kind: "Job", Name: "train", UID: "uid-train", Controller: new(true)}
+				objects = append(objects, pod)
+			}
+			actor, _ := serve(t, objects...)
+			for _, got := range execute(t, actor, prepare(t, actor, model.Delete, names...)) {
+				if got.State != plan.Done || strings.Contains(got.Detail, "retries") != retries {
+					t.Errorf("with a backoffLimit of %d: got %+v", limit, got)
+				}
+			}
+		})
+	}
+}
+
 func TestAJobKeepsWhyItsPodWasEnded(t *testing.T) {
 	for _, mayPatch := range []bool{true, false} {
 		synctest.Test(t, func(t *testing.T) {

@@ -34,6 +34,13 @@ func (r *run) verify(ctx context.Context) (plan.State, string) {
 			return plan.Failed, "it is deleted, but its Job's finalizer keeps it, and its phase could not be set: " + err.Error()
 		}
 	}
+	if r.agreed.Has(plan.JobEnds) {
+		// The fresh plan knows nothing of the pods that are yet to be ended, and would promise a retry.
+		p = new(*p)
+		p.Consequences = slices.DeleteFunc(slices.Clone(p.Consequences), func(each plan.Consequence) bool {
+			return each.Effect == plan.Retried || each.Effect == plan.Futile
+		})
+	}
 	return plan.Verify(ctx, p, observer{r.Actor, p})
 }
 

@@ -84,7 +84,7 @@ func (c *Case) noteServing(found *conclusion, service *corev1.Service) {
 	case since.IsZero():
 	case c.crashed() && failed.Before(since):
 		found.Repaired, found.Summary = true, "Service "+service.Name+" is ready again, and "+c.Item.Container+" has not been restarted since"
-		found.Fix = incident.Fix{Summary: "wait for its next restart, within five minutes, or delete the pods now", Action: model.Delete}
+		found.Fix = incident.Fix{Summary: "delete the pods to restart them now; or wait for the next restart, within 5 minutes", Action: model.Delete}
 	default:
 		found.Fix.Summary = "Service " + service.Name + " is ready, so " + found.Fix.Summary
 	}

@@ -30,11 +30,19 @@ func Quoted(root *incident.Root) string {
 // Harm says whom an incident hurts, as in "postgres is down, and 4 workloads wait on it".
 func Harm(of *incident.Incident) string {
 	var down, others []string
-	for _, state := range of.Workloads[:len(of.Workloads)-of.Waiting] {
+	own, withName := of.Workloads[:len(of.Workloads)-of.Waiting], map[string]int{}
+	for _, state := range own {
+		withName[state.Name]++
+	}
+	for _, state := range own {
+		name := state.Name
+		if withName[name] > 1 {
+			name = state.Namespace + "/" + name
+		}
 		if state.NoneReady() {
-			down = append(down, state.Name)
+			down = append(down, name)
 		} else {
-			others = append(others, strings.TrimSpace(state.Name+" "+Ready(&state)))
+			others = append(others, strings.TrimSpace(name+" "+Ready(&state)))
 		}
 	}
 	var parts []string

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"testing"
+	"time"
 
 	"github.com/unstick-k8s/unstick/model/board"
 )
@@ -75,4 +76,30 @@ func TestFilterTakesTheWordsThatPeopleKnow(t *testing.T) {
 		d.filter(typed)
 		d.sees("/" + typed + " · " + want + " of 10 match")
 	}
+}
+
+func TestAnIncidentThatEndsSaysHowLongItLasted(t *testing.T) {
+	for says, before := range map[string]scene{
+		"ended after 3m: node-2 is sick": newScene().sickNode(), "ended after 3m: cart, exits 2": newScene().badRollout(),
+	} {
+		d := start(t, before.Board)
+		d.publish(newScene().Board)
+		d.misses("ended after")
+		d.wait(15 * time.Second)
+		d.sees(says)
+	}
+}
+
+func TestAWallShowsABannerForANewIncidentAndForItsEnd(t *testing.T) {
+	wall := func(shown scene) *board.Board {
+		return withStatus(shown.Board, func(status *board.Status) { status.ReadOnly = true })
+	}
+	d := start(t, wall(newScene()))
+	d.wait(time.Minute)
+	d.publish(wall(newScene().sharedRoot()))
+	d.sees("NEW: ConfigMap pg-conf is missing: postgres is down")
+	d.publish(wall(newScene()))
+	d.wait(2 * time.Second)
+	d.wait(time.Minute)
+	d.sees("ENDED after 4m: no ConfigMap pg-conf")
 }

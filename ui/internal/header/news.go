@@ -40,11 +40,19 @@ func (m *Model) newsLines(env screen.Env, width int) []canvas.Line {
 	if len(ended) == 0 {
 		return nil
 	}
-	text := "after " + model.Age(ended[0].At.Sub(ended[0].Since)) + ": " + env.View.Prefix(ended[0].Context) + ended[0].Object.Name + ", " + ended[0].Headline + andOthers(ended)
+	text := "after " + model.Age(ended[0].At.Sub(ended[0].Since)) + ": " + env.View.Prefix(ended[0].Context) + whatEnded(ended[0]) + andOthers(ended)
 	if env.Wall {
 		return banner(canvas.Relief, "ENDED "+text, width)
 	}
 	return []canvas.Line{canvas.Good.Text("ended " + text).Cut(width)}
+}
+
+// whatEnded names the object, unless the headline does.
+func whatEnded(notice view.Notice) string {
+	if slices.Contains(strings.Fields(notice.Headline), notice.Object.Name) {
+		return notice.Headline
+	}
+	return notice.Object.Name + ", " + notice.Headline
 }
 
 // latest has one kind of notice from every cluster, the latest first.

@@ -81,10 +81,13 @@ func (w *clockWatch) heldStill(first report.Change) report.Finding {
 	})
 	latest := *first.Item
 	for _, change := range changes[start:] {
-		if item := change.Item; change.Type == "removed" || item.Cause != latest.Cause || !item.Since.Equal(latest.Since) || item.Attempts < latest.Attempts {
+		item := change.Item
+		// Kubernetes 1.29 leaves the pull's error out of a back-off, so the cause is Other until an attempt names it.
+		causeHeld := item.Cause == latest.Cause || (latest.Cause == "Other" && latest.Attempts == 0)
+		if change.Type == "removed" || !causeHeld || !item.Since.Equal(latest.Since) || item.Attempts < latest.Attempts {
 			w.t.Fatalf("the clock moved from %+v in:\n%s", latest, &w.program.stdout)
 		}
-		latest = *change.Item
+		latest = *item
 	}
 	return latest
 }

@@ -113,6 +113,13 @@ func TestResultSaysHowTheReplacementFares(t *testing.T) {
 	}
 }
 
+// stuckPodOfJob is a pod of Job shop/train.
+func stuckPodOfJob(name string) *corev1.Pod {
+	pod := apitest.StuckPod("shop", name)
+	pod.OwnerReferences[0] = metav1.OwnerReference{APIVersion: "batch/v1", Kind: "Job", Name: "train", UID: "uid-train", Controller: new(true)}
+	return pod
+}
+
 // The enforcer plans each pod by itself, and here the Job's controller never catches up.
 func TestSeparateActionsOnOneJobAddUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
@@ -125,9 +132,7 @@ func TestSeparateActionsOnOneJobAddUp(t *testing.T) {
 			},
 		}
 		for i := range 4 {
-			pod := apitest.StuckPod("shop", fmt.Sprint("train-", i))
-			pod.OwnerReferences[0] = metav1.OwnerReference{APIVersion: "batch/v1", Kind: "Job", Name: "train", UID: "uid-train", Controller: new(true)}
-			objects = append(objects, pod)
+			objects = append(objects, stuckPodOfJob(fmt.Sprint("train-", i)))
 		}
 		actor, _ := serve(t, objects...)
 		var states []plan.State
@@ -150,9 +155,7 @@ func TestNoResultPromisesARetryWhenTheBulkActionEndsTheJob(t *testing.T) {
 				ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "train"}, Spec: batchv1.JobSpec{BackoffLimit: &limit}, Status: batchv1.JobStatus{Active: 3},
 			}}, []string{"train-0", "train-1", "train-2"}
 			for _, name := range names {
-				pod := apitest.StuckPod("shop", name)
-				pod.OwnerReferences[0] = metav1.OwnerReference{APIVersion: "batch/v1", Kind: "Job", Name: "train", UID: "uid-train", Controller: new(true)}
-				objects = append(objects, pod)
+				objects = append(objects, stuckPodOfJob(name))
 			}
 			actor, _ := serve(t, objects...)
 			for _, got := range execute(t, actor, prepare(t, actor, model.Delete, names...)) {
@@ -171,8 +174,7 @@ func TestAJobKeepsWhyItsPodWasEnded(t *testing.T) {
 				ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "train", Annotations: map[string]string{"unstick/rule": "earlier"}},
 				Spec:       batchv1.JobSpec{BackoffLimit: new(int32(6))}, Status: batchv1.JobStatus{Active: 1},
 			}
-			pod := apitest.StuckPod("shop", "train-0")
-			pod.OwnerReferences[0] = metav1.OwnerReference{APIVersion: "batch/v1", Kind: "Job", Name: "train", UID: "uid-train", Controller: new(true)}
+			pod := stuckPodOfJob("train-0")
 			actor, server := serve(t, job, pod)
 			if !mayPatch {
 				server.Forbid(apitest.Match{Verb: "patch", Resource: "jobs"})

@@ -147,7 +147,9 @@ func missingDependency(t *testing.T, own *lab) {
 	s.copiesFix("invoicer", found[0])
 	s.paste(found[0].Fix.Command, "<key>", "mode", "<value>", "dev")
 	s.awaitRollout("sts/postgres")
-	s.kubectl("delete", "namespace", "orders", "--wait=false") // its callers never stop failing
+	// Its callers never stop failing.
+	s.says(s.awaitIncidents("ConnectionFailed Service postgres: invoicer orders-api reports shipping")[0], "Service postgres is ready again")
+	s.kubectl("delete", "namespace", "orders", "--wait=false")
 }
 
 func missingSecrets(t *testing.T, own *lab) {

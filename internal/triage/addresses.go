@@ -68,26 +68,53 @@ func (c *Case) followAddress(found *conclusion) {
 	}
 }
 
-// noteServing says that the far end is up. A caller that last failed before that needs only to start again.
+// noteServing says that the far end is up. If it came back during the trouble, what matters is whether the caller has
+// started since, and its callers stay one incident.
 func (c *Case) noteServing(found *conclusion, service *corev1.Service) {
-	if len(service.Spec.Selector) == 0 {
+	since := c.readySince(service)
+	if since.IsZero() {
 		return
 	}
-	var since time.Time
+	name, container := "Service "+service.Name, c.Item.Pod.Container(c.Item.Container)
+	// A crash loop's clock is a cautious estimate, and the pod may have been unready for longer.
+	cameBack := since.After(model.Earliest(c.since(), c.Item.Pod.Condition("Ready").Since))
+	switch {
+	case c.crashed() && container.LastExit().Started.Before(since):
+		found.Repaired, found.Fix = true, incident.Fix{Summary: "delete the pods to restart them now; or wait for the next restart, within 5 minutes", Action: model.Delete}
+	case !cameBack:
+		found.Fix.Summary = name + " is ready, so " + found.Fix.Summary
+		return
+	case !c.crashed() && container.State.Started.Before(since):
+		found.Repaired, found.Fix = true, incident.Fix{Summary: "delete the pods to restart them, unless they reconnect by themselves", Action: model.Delete}
+	}
+	common := found.Root
+	common.Object = target.Target{Context: c.Board.Status.Source, Kind: kindService, Namespace: service.Namespace, Name: service.Name}
+	if found.common = &common; found.Repaired {
+		found.Summary = name + " is ready again, and " + container.Name + " has not been restarted since"
+		common.Headline, common.Summary = name+" is back", name+" is ready again, and its callers have not been restarted since"
+		return
+	}
+	found.Summary = name + " is ready again, but " + container.Name + " has been restarted since and still cannot reach it"
+	found.Fix.Summary = "waiting will not help: " + found.Fix.Summary
+	common.Headline, common.Summary = name+" is back, but not reached", name+" is ready again, but callers that have been restarted since still cannot reach it"
+	common.Fix = incident.Fix{
+		Summary: "waiting will not help: check the Service's endpoints, and the address that its callers are given",
+		Command: c.kubectlIn(service.Namespace, "describe", "service/"+service.Name),
+	}
+}
+
+// readySince is when the first of the Service's Ready pods became so, or zero if none is seen.
+func (c *Case) readySince(service *corev1.Service) (since time.Time) {
+	if len(service.Spec.Selector) == 0 {
+		return since
+	}
 	pods, _ := podReader{c.Evidence}.Selected(service.Namespace, labels.Set(service.Spec.Selector).String())
 	for _, pod := range pods {
 		if ready := trim.Pod(pod).Condition("Ready"); ready.True() {
 			since = model.Earliest(since, ready.Since)
 		}
 	}
-	switch failed := c.Item.Pod.Container(c.Item.Container).LastExit().Finished; {
-	case since.IsZero():
-	case c.crashed() && failed.Before(since):
-		found.Repaired, found.Summary = true, "Service "+service.Name+" is ready again, and "+c.Item.Container+" has not been restarted since"
-		found.Fix = incident.Fix{Summary: "delete the pods to restart them now; or wait for the next restart, within 5 minutes", Action: model.Delete}
-	default:
-		found.Fix.Summary = "Service " + service.Name + " is ready, so " + found.Fix.Summary
-	}
+	return since
 }
 
 // faultOfService finds what keeps a Service from working although none of its pods is stuck. port indexes its ports, or is -1.

@@ -107,9 +107,9 @@ func (s *scene) groupByObject() (groups []*group) {
 }
 
 // weight picks among the roots of one object: any before Unknown, a node's fault before the cordon that it led to,
-// then that of the newest revision, then a certain one.
+// then that of the newest revision, then a certain one, then one that is not yet put right.
 func weight(root *incident.Root) (weight int) {
-	for _, holds := range []bool{root.Code != incident.Unknown, root.Code != incident.Cordoned, root.Change != nil, root.Certain} {
+	for _, holds := range []bool{root.Code != incident.Unknown, root.Code != incident.Cordoned, root.Change != nil, root.Certain, !root.Repaired} {
 		if weight *= 2; holds {
 			weight++
 		}

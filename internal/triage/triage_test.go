@@ -106,13 +106,35 @@ func TestAnIncidentKeepsItsIDAsVictimsCome(t *testing.T) {
 	}
 }
 
-func TestACallerIsToldWhenItsServiceIsBack(t *testing.T) {
-	for readySince, repaired := range map[string]bool{"11:59:30": true, "11:55:00": false} {
-		database := `{apiVersion: v1, kind: Pod, metadata: {namespace: shop, name: db, uid: db, labels: {app: db}}, spec: {nodeName: node-1},
-  status: {phase: Running, conditions: [{type: Ready, status: "True", lastTransitionTime: "2026-01-15T` + readySince + `Z"}]}}`
-		found := incidents(t, caller("api", "db"), service("db", "10.96.0.7"), database)[0]
-		if found.Repaired != repaired || !strings.Contains(found.Summary+found.Fix.Summary, "Service db is ready") {
-			t.Errorf("ready since %s: %+v", readySince, found.Root)
+func readyDatabase(since string) []any {
+	return []any{service("db", "10.96.0.7"), `{apiVersion: v1, kind: Pod, metadata: {namespace: shop, name: db, uid: db, labels: {app: db}}, spec: {nodeName: node-1},
+  status: {phase: Running, conditions: [{type: Ready, status: "True", lastTransitionTime: "2026-01-15T` + since + `Z"}]}}`}
+}
+
+func TestCallersAreToldWhetherToWaitForAServiceThatIsBack(t *testing.T) {
+	for _, each := range []struct {
+		readySince, fix string
+		repaired        bool
+		incidents       int
+	}{
+		{"11:59:30", "or wait for the next restart", true, 1},
+		{"11:55:00", "waiting will not help", false, 1},
+		{"11:00:00", "Service db is ready, so check", false, 2}, // it was never away
+	} {
+		for callers, want := range map[int]int{1: 1, 2: each.incidents} {
+			found := incidents(t, []any{caller("api", "db"), caller("web", "db")}[:callers], readyDatabase(each.readySince))
+			if len(found) != want || found[0].Repaired != each.repaired || !strings.Contains(found[0].Fix.Summary, each.fix) {
+				t.Errorf("ready since %s, with %d callers: %d incidents, and the first is %+v", each.readySince, callers, len(found), found[0].Root)
+			}
+		}
+	}
+}
+
+func TestACallerThatHasFailedAgainOutweighsOneThatHasYetToTry(t *testing.T) {
+	for _, name := range []string{"a", "z"} {
+		idle := []any{strings.ReplaceAll(crashing(name, "exitCode: 1"), "T11:59:", "T11:54:"), caller(name, "db")[1]}
+		if found := incidents(t, idle, caller("m", "db"), readyDatabase("11:55:00")); len(found) != 1 || found[0].Repaired || found[0].Fix.Action != "" {
+			t.Errorf("got %d incidents, and the first is %+v", len(found), found[0].Root)
 		}
 	}
 }

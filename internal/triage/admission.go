@@ -52,7 +52,7 @@ func admission(c *Case) *conclusion {
 	}
 	if c.Detail.Cleared != "" {
 		found.Repaired, found.Headline, found.Evidence = true, "backing off", nil
-		found.Summary, found.Fix = c.Detail.Cleared+", and the controller is backing off", incident.Fix{Summary: narrate.AwaitNextTry, Command: c.nudge()}
+		found.Summary, found.Fix = c.Detail.Cleared+", and the controller is backing off", c.nudge()
 	}
 	return found
 }
@@ -78,11 +78,14 @@ func (c *Case) defaultLimit(found *conclusion) {
 }
 
 // nudge makes the controller try again at once. A Deployment copies its annotations to its newest ReplicaSet.
-func (c *Case) nudge() string {
+func (c *Case) nudge() incident.Fix {
 	if c.Workload.Kind == target.KindCronJob {
-		return ""
+		return incident.Fix{Summary: narrate.AwaitNextTry}
 	}
-	return c.kubectl("annotate", c.workloadName(), "--overwrite", "unstick/retry="+c.Uncreated.LastTry.UTC().Format("20060102T150405Z"))
+	return incident.Fix{
+		Summary: "annotate it, to make its controller try again now; or wait, which can take 17 minutes",
+		Command: c.kubectl("annotate", c.workloadName(), "--overwrite", "unstick/retry="+c.Uncreated.LastTry.UTC().Format("20060102T150405Z")),
+	}
 }
 
 func (c *Case) quota(found *conclusion, refused workload.Denial) {
@@ -133,7 +136,10 @@ func (c *Case) deadWebhook(found *conclusion, refused workload.Denial) {
 	found.Fix.Command = c.clusterKubectl("get", "validatingwebhookconfigurations,mutatingwebhookconfigurations")
 	if configuration.Name != "" {
 		found.Evidence = []string{configuration.Kind + " " + configuration.Name + " refuses what the webhook does not answer for"}
-		found.Fix.Command = c.clusterKubectl("edit", strings.ToLower(configuration.Kind)+"/"+configuration.Name)
+		found.Fix = incident.Fix{
+			Summary: "repair the webhook's Service; or, if it is gone for good, edit configuration " + configuration.Name + " and remove it there",
+			Command: c.clusterKubectl("edit", strings.ToLower(configuration.Kind)+"/"+configuration.Name),
+		}
 	}
 }
 

@@ -55,7 +55,7 @@ func (c *Case) edit(summary string) incident.Fix {
 func (c *Case) finish(found *conclusion) *conclusion {
 	found.Object = cmp.Or(found.Object, c.workloadObject())
 	if c.Workload.Kind == target.KindCronJob && found.Object == c.workloadObject() && found.Fix.Action == "" && len(c.Items) > 1 {
-		found.Fix.Summary, found.Fix.Action = found.Fix.Summary+"; meanwhile, suspend the CronJob so that no more Jobs pile up", "suspend"
+		found.Fix.Summary, found.Fix.Action = "suspend the CronJob, so that no more Jobs pile up; then "+found.Fix.Summary, "suspend"
 	}
 	change := c.Detail.Change
 	if change == nil || !change.Involved || found.Fix.Action != "" || found.Repaired {

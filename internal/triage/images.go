@@ -58,6 +58,9 @@ func images(c *Case) *conclusion {
 	if root.Fix = c.edit(advice); c.Item.Cause == cause.NotFound && c.Item.Variant != cause.ImageVolume && c.editable() {
 		root.Fix.Command = c.kubectl("set", "image", c.workloadName(), "--", c.Item.Container+"="+repositoryOf(image)+":<tag>")
 	}
+	if root.Code == incident.RegistryDenied && c.Item.Cause == cause.Unauthorized && c.pullSecret() != "" {
+		root.Fix = incident.Fix{Summary: advice, Command: c.kubectl("edit", "secret/"+c.pullSecret())}
+	}
 	return &conclusion{Root: root, common: &common}
 }
 
@@ -68,8 +71,16 @@ func (c *Case) credentialsAdvice(registry string) string {
 	case len(pod.Spec.ImagePullSecrets) == 0:
 		return "add a secret for " + registry + " to imagePullSecrets, which is empty, and check the repository's name"
 	default:
-		return "renew the credentials for " + registry + " in pull secret " + pod.Spec.ImagePullSecrets[0].Name + ", and check the repository's name"
+		return "renew the credentials for " + registry + " in pull secret " + c.pullSecret() + ", and check the repository's name"
 	}
+}
+
+// pullSecret names the pod's first, if it is seen to have one.
+func (c *Case) pullSecret() string {
+	if pod := c.pod(); pod != nil && len(pod.Spec.ImagePullSecrets) > 0 {
+		return pod.Spec.ImagePullSecrets[0].Name
+	}
+	return ""
 }
 
 // renamedToUnknownRepository is for the registries that hide a missing repository behind a denial.

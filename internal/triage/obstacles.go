@@ -105,6 +105,7 @@ func (c *Case) unmatchedLabel(found *conclusion, obstacle fit.Obstacle, verdicts
 	if value, has := verdicts[0].Node.Labels[key]; has {
 		found.Fix = c.patchPod("set nodeSelector "+key+" to "+value+", or label a node "+obstacle.Subject, map[string]any{"nodeSelector": map[string]string{key: value}})
 	} else if !c.editable() {
+		found.Fix = c.edit("label a node " + obstacle.Subject + "; or remove " + key + " from nodeSelector")
 		found.Fix.Command = c.clusterKubectl("label", "node/"+verdicts[0].Node.Name, "--", obstacle.Subject)
 	}
 }

@@ -86,7 +86,7 @@ func (c *Case) missingObject(kind string, code incident.Code) *conclusion {
 func (c *Case) repaired(found *conclusion, backOff string) *conclusion {
 	object := found.Object.Kind + " " + found.Object.Name
 	found.Repaired, found.Headline, found.Summary = true, "about to retry", object+" exists now, and the kubelet has yet to try again"
-	found.Fix = incident.Fix{Summary: "wait, as the pods recover by themselves within " + backOff}
+	found.Fix = incident.Fix{Summary: "wait for its next try, within " + backOff}
 	if c.Workload.Replicated() {
 		found.Fix = incident.Fix{Summary: "delete the pods to get new ones now; or " + found.Fix.Summary, Action: model.Delete}
 	}

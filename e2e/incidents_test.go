@@ -203,8 +203,9 @@ func noRoom(t *testing.T, own *lab) {
 	hog := own.stage(t, "capacity-hog", "ml")
 	hog.awaitRollout("deploy/notebook-hog")
 	s := own.stage(t, "capacity", "ml,pay")
-	s.says(s.awaitIncidents("ClusterFull/cpu Deployment checkout: checkout", "TooLarge/cpu Job giant: giant")[0], "notebook-hog")
-	hog.kubectl("delete", "deploy/notebook-hog")
+	full := s.awaitIncidents("ClusterFull/cpu Deployment checkout: checkout", "TooLarge/cpu Job giant: giant")[0]
+	s.says(full, "scale down ml/notebook-hog")
+	s.paste(full.Fix.Command, "<fewer>", "0")
 	s.awaitIncidents("TooLarge/cpu Job giant: giant")
 }
 

@@ -43,3 +43,23 @@ func TestAFixSaysWhatItsCommandDoes(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFixForAFullClusterNamesWhatIsInTheWay(t *testing.T) {
+	const none = "lower its cpu request"
+	for name, each := range map[string]struct {
+		residents []any
+		want      string
+	}{
+		"a hog":            {[]any{running("StatefulSet/hog", "hog-0", wanting("3")), running("StatefulSet/small", "small-0", wanting("100m"))}, "scale down shop/hog, which holds 3 cpu"},
+		"its pods add up":  {[]any{running("StatefulSet/hog", "hog-0", wanting("900m")), running("StatefulSet/hog", "hog-1", wanting("900m")), running("", "bare", wanting("2"))}, "scale down shop/hog"},
+		"too small":        {[]any{running("StatefulSet/small", "small-0", wanting("100m")), running("", "bare", wanting("3"))}, none},
+		"its own replicas": {[]any{running("StatefulSet/web", "web-0", wanting("3"))}, none},
+		"a DaemonSet":      {[]any{running("DaemonSet/agent", "agent-x", wanting("3"))}, none},
+		"system-critical":  {[]any{running("StatefulSet/dns", "dns-0", "priorityClassName: system-cluster-critical, "+wanting("3"))}, none},
+	} {
+		fix := incidents(t, waiting("StatefulSet/web", wanting("2"), "1 Insufficient cpu."), readyNode, each.residents)[0].Fix
+		if !strings.HasPrefix(fix.Summary, each.want) || strings.Contains(fix.Command, "scale statefulset/hog") == (each.want == none) {
+			t.Errorf("%s: got %+v", name, fix)
+		}
+	}
+}

@@ -5,12 +5,17 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/internal/triage/fit"
+	"github.com/unstick-k8s/unstick/internal/trim"
+	"github.com/unstick-k8s/unstick/internal/workload"
+	"github.com/unstick-k8s/unstick/model"
 )
 
 func (c *Case) noRoom(pod *corev1.Pod, obstacle fit.Obstacle, nearest []fit.Verdict) *conclusion {
@@ -34,29 +39,74 @@ func (c *Case) noRoom(pod *corev1.Pod, obstacle fit.Obstacle, nearest []fit.Verd
 		return &conclusion{Root: root}
 	}
 	root.Headline, root.Summary = "no room for "+wanted, "the nodes have too little "+obstacle.Subject+" free"
-	root.Evidence, root.Fix = []string{"the room is held by " + holders(name, nearest)}, incident.Fix{Summary: "scale down what holds the room, or add a node"}
+	root.Fix = incident.Fix{Summary: "add a node, or scale down what holds the room"}
+	holders := holdersOf(name, fit.Requests(pod)[name], nearest)
+	root.Evidence = []string{"the room is held by " + few(holders.names())}
+	hog := slices.IndexFunc(holders, func(each *holder) bool { return each.ID != c.Workload && each.inTheWay && each.scalable })
+	if hog >= 0 {
+		root.Fix = c.scaleDown(holders[hog], obstacle.Subject)
+	}
 	found := shared(root, c.clusterObject("Capacity", obstacle.Subject))
 	found.Summary = fmt.Sprintf("it requests %s, and the most that a node has free is %s, on %s", wanted, fit.Amount(most), roomiest.Node.Name)
-	if name != corev1.ResourcePods {
-		found.Fix = c.edit("scale down what holds the room, add a node, or " + lower)
+	switch {
+	case name == corev1.ResourcePods:
+	case hog >= 0:
+		found.Fix.Summary += "; or " + lower
+	default:
+		found.Fix = c.edit(lower + "; or " + root.Fix.Summary)
 	}
 	return found
 }
 
-// holders names the workloads that have the most of a resource on those nodes.
-func holders(name corev1.ResourceName, nodes []fit.Verdict) string {
-	held := map[string]resource.Quantity{}
+func (c *Case) scaleDown(hog *holder, resource string) incident.Fix {
+	return incident.Fix{
+		Summary: fmt.Sprintf("scale down %s/%s, which holds %s %s, if its owner agrees; or add a node", hog.Namespace, hog.Name, fit.Amount(hog.held), resource),
+		Command: c.kubectlIn(hog.Namespace, "scale", strings.ToLower(hog.Kind)+"/"+hog.Name, "--replicas=<fewer>"),
+	}
+}
+
+// holder is a workload's share of one resource on some nodes.
+type holder struct {
+	workload.ID
+	held resource.Quantity
+	// inTheWay says that one of the nodes would have room without it.
+	inTheWay bool
+	// scalable is false for a kind without replicas, and for what the cluster itself depends on.
+	scalable bool
+}
+
+type holders []*holder
+
+// holdersOf lists the workloads that have some of the resource on those nodes, the largest first.
+func holdersOf(name corev1.ResourceName, wanted resource.Quantity, nodes []fit.Verdict) holders {
+	byID := map[workload.ID]*holder{}
 	for _, node := range nodes {
+		free, freeWithout := node.Free(name), map[workload.ID]resource.Quantity{}
 		for _, resident := range node.Residents {
-			if amount := fit.Requests(resident)[name]; !amount.IsZero() {
-				amount.Add(held[ownerOf(resident)])
-				held[ownerOf(resident)] = amount
+			amount, pod := fit.Requests(resident)[name], trim.Pod(resident)
+			if amount.IsZero() {
+				continue
 			}
+			id := incident.WorkloadOf(pod, model.Related{})
+			if byID[id] == nil {
+				byID[id] = &holder{ID: id, scalable: id.Replicated() && id.Kind != target.KindDaemonSet && !pod.Critical}
+			}
+			byID[id].held.Add(amount)
+			room, begun := freeWithout[id]
+			if !begun {
+				room = free.DeepCopy()
+			}
+			room.Add(amount)
+			freeWithout[id], byID[id].inTheWay = room, byID[id].inTheWay || room.Cmp(wanted) >= 0
 		}
 	}
-	owners := slices.SortedFunc(maps.Keys(held), func(a, b string) int { return cmp.Or(new(held[b]).Cmp(held[a]), cmp.Compare(a, b)) })
-	for i, owner := range owners {
-		owners[i] += " (" + fit.Amount(held[owner]) + ")"
+	return slices.SortedFunc(maps.Values(byID), func(a, b *holder) int { return cmp.Or(b.held.Cmp(a.held), a.Compare(b.ID)) })
+}
+
+func (all holders) names() []string {
+	names := make([]string, len(all))
+	for i, each := range all {
+		names[i] = each.String() + " (" + fit.Amount(each.held) + ")"
 	}
-	return few(owners)
+	return names
 }

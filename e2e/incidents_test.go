@@ -58,6 +58,8 @@ func neverCreated(t *testing.T, own *lab) {
 	}
 	s.paste(found[0].Fix.Command)
 	s.in("psa").kubectl("label", "namespace", "psa", "--overwrite", "pod-security.kubernetes.io/enforce=privileged")
+	s.in("hooked").kubectl("patch", "validatingwebhookconfiguration", "policy", "-p", `{"webhooks":[{"name":"policy.example.com","failurePolicy":"Ignore"}]}`)
+	s.poll("an ignored webhook not to be blamed", func() bool { return !strings.Contains(s.in("hooked").run("incidents").stdout, "is down") })
 	s.in("hooked").kubectl("delete", "validatingwebhookconfiguration", "policy")
 	s.poll("the webhook not to be blamed any more", func() bool {
 		return !strings.Contains(s.in("hooked").run("incidents").stdout, "is down")

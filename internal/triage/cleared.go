@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
-
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/utils/ptr"
 
 	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/internal/workload"
@@ -33,8 +33,10 @@ func cleared(row *workload.Uncreated, reader *evidence.Reader) string {
 			return "quota " + denial.Name + " has room now"
 		}
 	case denial.Cause == workload.Webhook:
-		if webhookIsGone(denial.Name, reader) {
+		if policies, known := failurePolicies(denial.Name, reader); known && len(policies) == 0 {
 			return "webhook " + denial.Name + " is gone"
+		} else if known && denial.Unreachable && !slices.Contains(policies, admissionv1.Fail) {
+			return "webhook " + denial.Name + " is now ignored when it fails"
 		}
 	case denial.Cause == workload.PodSecurity:
 		refusedAt, _, _ := strings.Cut(denial.Name, ":")
@@ -49,20 +51,26 @@ func cleared(row *workload.Uncreated, reader *evidence.Reader) string {
 	return ""
 }
 
-func webhookIsGone(name string, reader *evidence.Reader) bool {
+// failurePolicies has one for each webhook of that name.
+func failurePolicies(name string, reader *evidence.Reader) (policies []admissionv1.FailurePolicyType, known bool) {
 	validating, validatingKnown := evidence.List[admissionv1.ValidatingWebhookConfiguration](reader, "")
 	mutating, mutatingKnown := evidence.List[admissionv1.MutatingWebhookConfiguration](reader, "")
+	add := func(webhook string, policy *admissionv1.FailurePolicyType) {
+		if webhook == name {
+			policies = append(policies, ptr.Deref(policy, admissionv1.Fail))
+		}
+	}
 	for _, each := range validating {
-		if slices.ContainsFunc(each.Webhooks, func(hook admissionv1.ValidatingWebhook) bool { return hook.Name == name }) {
-			return false
+		for _, hook := range each.Webhooks {
+			add(hook.Name, hook.FailurePolicy)
 		}
 	}
 	for _, each := range mutating {
-		if slices.ContainsFunc(each.Webhooks, func(hook admissionv1.MutatingWebhook) bool { return hook.Name == name }) {
-			return false
+		for _, hook := range each.Webhooks {
+			add(hook.Name, hook.FailurePolicy)
 		}
 	}
-	return validatingKnown && mutatingKnown
+	return policies, validatingKnown && mutatingKnown
 }
 
 func hasRoom(quota *corev1.ResourceQuota, exceeded []workload.Usage) bool {

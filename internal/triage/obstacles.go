@@ -9,7 +9,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/internal/incident"
 	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/internal/triage/fit"
@@ -82,7 +81,7 @@ func (c *Case) unusableNode(node *model.Node, obstacle fit.Obstacle, nearest []f
 		Fix:     incident.Fix{Summary: "uncordon " + node.Name + ", once it is fit for work", Action: "uncordon", Command: c.clusterKubectl("uncordon", "--", node.Name)},
 	}
 	// Whoever has just cordoned a sick node must not be led to undo that.
-	if slices.ContainsFunc(c.Board.Standing, func(left action.Standing) bool { return left.Action == action.Cordon && left.Target.Name == node.Name }) {
+	if c.cordonedByUser(node.Name) {
 		root.Fix = incident.Fix{Summary: "you cordoned " + node.Name + ": repair it and only then uncordon it, or add a node, or let the pods go elsewhere"}
 	}
 	return root

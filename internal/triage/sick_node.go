@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/internal/incident"
 	"github.com/unstick-k8s/unstick/internal/target"
@@ -39,10 +40,12 @@ func (s *scene) blameSickNodes() {
 	for _, node := range slices.Sorted(maps.Keys(suspects)) {
 		cases := suspects[node]
 		witnesses := slices.DeleteFunc(slices.Clone(cases), func(c *Case) bool { return !c.mayBeWellElsewhere() })
-		if s.beyondChance(witnesses, serving) {
+		// One is enough on a node that the user has cordoned: the other witnesses may have been evicted.
+		enough := func() bool { return s.cordonedByUser(node) || s.beyondChance(witnesses, serving) }
+		if enough() {
 			witnesses = slices.DeleteFunc(witnesses, func(c *Case) bool { return !c.wellElsewhere() })
 		}
-		if !s.beyondChance(witnesses, serving) {
+		if !enough() {
 			witnesses = nil
 		}
 		// Others on the node are its victims if they fail as a witness does, or in a way that only a node can.
@@ -57,6 +60,10 @@ func (s *scene) blameSickNodes() {
 			c.found = &conclusion{Root: root}
 		}
 	}
+}
+
+func (s *scene) cordonedByUser(node string) bool {
+	return slices.ContainsFunc(s.Board.Standing, func(left action.Standing) bool { return left.Action == action.Cordon && left.Target.Name == node })
 }
 
 // onlyNode is the one that all of the case's pods are on, if there is one.
@@ -154,9 +161,12 @@ func (c *Case) sickNode(victims []*Case, wellElsewhere int) incident.Root {
 		Summary: name + " is Ready, but fails its pods",
 		Fix:     incident.Fix{Summary: "cordon " + name + ", and then evict its stuck pods", Action: "cordon", Command: c.clusterKubectl("cordon", "--", name)},
 	}
-	if wellElsewhere > 0 {
+	switch {
+	case wellElsewhere > 1:
 		root.Summary = fmt.Sprintf("%s fails %d workloads that are well elsewhere", name, wellElsewhere)
-	} else if root.Quote == "" {
+	case wellElsewhere == 1:
+		root.Summary = name + " fails a workload that is well elsewhere"
+	case root.Quote == "":
 		root.Summary += ": " + describe.Headline(c.Item.Finding)
 	}
 	for _, victim := range victims[:min(len(victims), mostShown)] {

@@ -229,6 +229,7 @@ func sickNodeIncident(t *testing.T, own *lab) {
 	term.confirmByButton("cordon")
 	term.see("Next: evict 6 stuck pods from node-2")
 	term.press(enter)
+	term.see("6 pods: replaced by their owner", "5 pods: perhaps left Pending")
 	term.confirmByWord("evict")
 	term.see("6 done")
 	// As the plan warned, the five with a spread rule wait for node-2. The sixth moves.

@@ -28,6 +28,8 @@ func (a *Actor) readPod(ctx context.Context, situation *plan.Situation, request 
 	}
 	if request.Action == model.RemoveFinalizer {
 		situation.Survey = survey.Namespace(ctx, a.Reader, pod.Namespace)
+	} else if facts.Node != nil && facts.Node.Cordoned && request.Rule == "" && specOf(request.Action).Destructive() {
+		situation.Survey = survey.Placement(ctx, a.Reader, pod)
 	}
 	assessment := a.Assess(facts, situation.Related)
 	if situation.WhyNot = assessment.WhyNot; assessment.Item != nil {

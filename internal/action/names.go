@@ -23,6 +23,7 @@ const (
 	Tolerated    = "leaving pods that tolerate the taint"
 	RolledBack   = "going back to an earlier revision"
 	Unproven     = "not known to help"
+	MayWait      = "perhaps left Pending by their placement rules"
 	Interrupted  = "interrupting service"
 	Undone       = "undone by what manages it"
 	Scheduled    = "changing when Jobs are made"

@@ -18,6 +18,8 @@ type Survey struct {
 	Manager *Manager
 	// NamespaceDeleting says that a pod's namespace waits for it to go.
 	NamespaceDeleting bool
+	// PlacementRules says that where a pod's replacement may go depends on other pods, on devices or on volumes.
+	PlacementRules bool
 }
 
 // Manager is a deployment tool or an operator.

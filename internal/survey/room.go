@@ -47,7 +47,7 @@ func (s *Surveyor) room(ctx context.Context, leaving string, pods []*corev1.Pod,
 				verdict = &room.Unchecked
 			} else if covers(left, wanted) {
 				subtract(left, wanted)
-				if verdict = &room.Fit; hasOtherRules(pod) || len(facts[i].Claims) > 0 {
+				if verdict = &room.Fit; hasOtherRules(pod, facts[i]) {
 					verdict = &room.Ruled
 				}
 				break
@@ -101,8 +101,8 @@ func allows(node *corev1.Node, pod *corev1.Pod) bool {
 	return matches && !repelled
 }
 
-// hasOtherRules reports whether where the pod may go depends on other pods, or on devices.
-func hasOtherRules(pod *corev1.Pod) bool {
+// hasOtherRules reports whether where the pod may go depends on other pods, on devices or on volumes.
+func hasOtherRules(pod *corev1.Pod, facts *model.Pod) bool {
 	if affinity := pod.Spec.Affinity; affinity != nil {
 		together, apart := affinity.PodAffinity, affinity.PodAntiAffinity
 		if (together != nil && len(together.RequiredDuringSchedulingIgnoredDuringExecution) > 0) ||
@@ -113,7 +113,7 @@ func hasOtherRules(pod *corev1.Pod) bool {
 	spreads := slices.ContainsFunc(pod.Spec.TopologySpreadConstraints, func(rule corev1.TopologySpreadConstraint) bool {
 		return rule.WhenUnsatisfiable == corev1.DoNotSchedule
 	})
-	return spreads || len(pod.Spec.ResourceClaims) > 0 || slices.ContainsFunc(pod.Spec.Containers, func(container corev1.Container) bool {
+	return spreads || len(pod.Spec.ResourceClaims)+len(facts.Claims) > 0 || slices.ContainsFunc(pod.Spec.Containers, func(container corev1.Container) bool {
 		return slices.ContainsFunc(container.Ports, func(port corev1.ContainerPort) bool { return port.HostPort != 0 })
 	})
 }

@@ -55,6 +55,12 @@ func Namespace(ctx context.Context, source evidence.Source, name string) *action
 	return &action.Survey{NamespaceDeleting: len(namespaces) > 0 && namespaces[0].DeletionTimestamp != nil}
 }
 
+// Placement is the survey of a pod whose replacement must go to another node.
+func Placement(ctx context.Context, source evidence.Source, of *model.Pod) *action.Survey {
+	pods, _ := list[corev1.Pod](ctx, source, evidence.Query{Kind: target.KindPod, Namespace: of.Namespace, Name: of.Name})
+	return &action.Survey{PlacementRules: len(pods) > 0 && hasOtherRules(pods[0], of)}
+}
+
 // Pods lists those on a node, or those of a Deployment, StatefulSet or DaemonSet.
 func Pods(ctx context.Context, source evidence.Source, of *action.Object) ([]*model.Pod, error) {
 	if of.GetKind() == target.KindNode {

@@ -8,6 +8,9 @@ import (
 	"github.com/unstick-k8s/unstick/model"
 )
 
+// placementRules are those that the survey notices, and does not test.
+const placementRules = "a spread rule, a pod affinity, a host port or a volume"
+
 var cordon = definition{
 	Spec: action.Spec{
 		Name: action.Cordon, Kinds: nodesOnly, Rights: rights(patchRight(target.KindNode)),
@@ -60,7 +63,7 @@ func (d *draft) roomElsewhere() []Consequence {
 	}
 	return slices.Concat(
 		aboutPods(room.Fit, action.HasRoom, "if evicted, %s would find room on the other nodes: %s"),
-		aboutPods(room.Ruled, action.Unproven, "if evicted, %s would find room, but may stay Pending for a spread rule, a pod affinity, a host port or a volume: %s"),
+		aboutPods(room.Ruled, action.Unproven, "if evicted, %s would find room, but may stay Pending for "+placementRules+": %s"),
 		aboutPods(room.NoFit, action.LacksRoom, "if evicted, %s would fit on no other node: %s"),
 		aboutPods(room.Unchecked, action.Unproven, "no room was found for %s, but not every node was looked at: %s"),
 	)

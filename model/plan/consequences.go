@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/unstick-k8s/unstick/internal/cause"
+	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -55,6 +56,9 @@ func podEnding(d *draft) []Consequence {
 		effects = d.jobReaction()
 	} else {
 		effects = []Consequence{d.ownerReaction()}
+	}
+	if effects[0].Effect == Replaced && d.leavesNode() && d.Survey != nil && d.Survey.PlacementRules {
+		effects = append(effects, predict(action.MayWait, "its replacement may stay Pending, for "+placementRules))
 	}
 	// A Pending pod can have running containers.
 	running := slices.ContainsFunc(pod.Containers, func(container model.Container) bool { return container.State.Stage == model.Running })

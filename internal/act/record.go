@@ -7,6 +7,9 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/internal/redact"
 	"github.com/unstick-k8s/unstick/model"
@@ -59,7 +62,8 @@ func (r *run) recordEvent(ctx context.Context) string {
 	default:
 		err = r.objects().RecordOn(ctx, p.Target, reason, p.Why())
 	}
-	if err != nil {
+	// A namespace that is being deleted takes no new Event, and would not keep one.
+	if err != nil && !apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
 		return "; no Event was recorded: " + err.Error()
 	}
 	return ""

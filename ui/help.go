@@ -89,7 +89,7 @@ func legend() []model.Section {
 		{Cells: []string{"2/4", "the workload's ready and desired replicas; summed where a row has several"}},
 		{Cells: []string{"3/3 rev 1", "a rollout is under way, and revision 1 serves"}},
 		{Cells: []string{"down", "no ready replica"}},
-		{Cells: []string{"#1", "the incident: rows with one number have one root, and #1 is the one to fix first"}},
+		{Cells: []string{"#1", "the incident: rows with one number have one root. It keeps its number while it lasts"}},
 		{Cells: []string{"likely", "the root is inferred, as from a log"}},
 		{Cells: []string{"14m", "in 14 minutes the policy would leave a note, and nothing more"}},
 		{Cells: []string{"fail 4m10s", "what the policy would do, and in how long"}},

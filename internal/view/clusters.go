@@ -13,19 +13,18 @@ import (
 // clusters is what a view of several adds to its parts.
 type clusters struct {
 	// parts has a view of each board, in their order.
-	parts   []*View
-	numbers map[*incident.Incident]int
+	parts []*View
 	// commonStart and commonEnd are what a label leaves out of a context's name.
 	commonStart, commonEnd string
 }
 
 func join(boards []*board.Board) *View {
-	all := &clusters{numbers: map[*incident.Incident]int{}}
-	v := &View{Boards: boards, clusters: all}
+	all := &clusters{}
+	v := &View{Boards: boards, clusters: all, numbers: &numbers{}}
 	names, lists, wrapped := make([]string, len(boards)), make([][]*incident.Incident, len(boards)), map[*incident.Incident]*Incident{}
 	for i, from := range boards {
 		part := New(from)
-		part.clusters, all.parts, names[i] = all, append(all.parts, part), from.Status.Source
+		part.clusters, part.numbers, all.parts, names[i] = all, v.numbers, append(all.parts, part), from.Status.Source
 		v.Entries, v.Down, v.Standing = append(v.Entries, part.Entries...), append(v.Down, part.Down...), append(v.Standing, part.Standing...)
 		v.Stuck, v.Uncreated, v.Causes = v.Stuck+part.Stuck, v.Uncreated+part.Uncreated, v.Causes+part.Causes
 		v.Pods, v.LostNodes = v.Pods+part.Pods, v.LostNodes+part.LostNodes
@@ -37,7 +36,7 @@ func join(boards []*board.Board) *View {
 	for place, shared := range SharedRoots(lists...) {
 		each := make([]*Incident, len(shared))
 		for i, whole := range shared {
-			each[i], all.numbers[whole] = wrapped[whole], place+1
+			each[i] = wrapped[whole]
 		}
 		if v.Incidents, roots = append(v.Incidents, each...), append(roots, each[0]); len(each) > 1 {
 			roots[place] = sharedRoot(each)

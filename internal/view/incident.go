@@ -3,7 +3,6 @@ package view
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/unstick-k8s/unstick/internal/incident"
 	"github.com/unstick-k8s/unstick/internal/narrate"
@@ -93,14 +92,6 @@ func sharedRoot(each []*Incident) *Incident {
 		root.harm += ", " + model.Thousands(down) + " down"
 	}
 	return &root
-}
-
-// Number is how the screen refers to an incident, as in "#1". One root has one number in all clusters.
-func (v *View) Number(of *incident.Incident) string {
-	if v.clusters == nil {
-		return "#" + strconv.Itoa(of.Rank)
-	}
-	return "#" + strconv.Itoa(v.clusters.numbers[of])
 }
 
 // OwnPods lists the stuck pods of the incident's root, without those that only wait on it.

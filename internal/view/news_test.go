@@ -18,9 +18,9 @@ var noon = time.Date(2026, 1, 15, 12, 0, 0, 0, time.UTC)
 func triaged(names ...string) *board.Board {
 	made := live("eu")
 	made.Triage = &incident.Report{ByPod: map[string]*incident.Membership{}}
-	for _, name := range names {
+	for i, name := range names {
 		item := stuck(name, model.ImagePull)
-		whole := &incident.Incident{ID: name, Root: &incident.Root{}, Workloads: []workload.State{{ID: incident.WorkloadOf(item.Pod, item.Related)}}}
+		whole := &incident.Incident{ID: name, Rank: i + 1, Root: &incident.Root{}, Workloads: []workload.State{{ID: incident.WorkloadOf(item.Pod, item.Related)}}}
 		made.Items, made.Triage.Incidents = append(made.Items, item), append(made.Triage.Incidents, whole)
 		made.Triage.ByPod[item.Pod.UID] = &incident.Membership{Incident: whole}
 	}

@@ -32,6 +32,7 @@ type View struct {
 
 	// clusters is nil with one cluster. A view of several shares it with its parts.
 	clusters *clusters
+	numbers  *numbers
 }
 
 // New takes at least one board, each of another context. Its cost grows with the boards.
@@ -42,6 +43,7 @@ func New(boards ...*board.Board) *View {
 	from := boards[0]
 	v := &View{
 		Boards: boards, Stuck: len(from.Items), Uncreated: len(from.Uncreated), Down: from.Down, Standing: from.Standing, Pods: from.Pods, LostNodes: from.LostNodes,
+		numbers: &numbers{},
 	}
 	items := slices.Concat(from.Items, from.Departed)
 	entries := make([]Entry, len(items))
@@ -65,6 +67,7 @@ func New(boards ...*board.Board) *View {
 
 func (v *View) setRoots(roots []*Incident) {
 	v.Roots = roots
+	v.numberByRank()
 	v.Spanning = slices.DeleteFunc(slices.Clone(roots), func(each *Incident) bool { return !each.SpansRows && each.Lead != nil })
 }
 

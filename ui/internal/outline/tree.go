@@ -95,7 +95,7 @@ func (t *Tree) Update(boards []*board.Board, shape Shape) *Tree {
 	restated := t.View.Restate(boards...)
 	switch {
 	case restated == nil:
-		return Build(view.New(boards...), shape)
+		return Build(t.View.Next(boards...), shape)
 	case shape != t.Shape, shape.Filter != "" && restated.Several(): // a filter can ask for the stale clusters
 		return Build(restated, shape)
 	}

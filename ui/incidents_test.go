@@ -103,3 +103,10 @@ func TestAWallShowsABannerForANewIncidentAndForItsEnd(t *testing.T) {
 	d.wait(time.Minute)
 	d.sees("ENDED after 4m: no ConfigMap pg-conf")
 }
+
+func TestWhenItsRowGoesTheCursorTakesTheNextRowAndNoHeading(t *testing.T) {
+	d := start(t, newScene().neverCreated().badRollout().Board)
+	d.cursorOn("shop/api")
+	d.publish(newScene().badRollout().Board)
+	d.cursorOn("web/cart")
+}

@@ -89,7 +89,8 @@ func (o *Outline) relocateCursor(tree *Tree) *Row {
 	}
 	for _, step := range []func(*Row) *Row{o.next, o.previous} {
 		for row := step(o.cursor); row != nil; row = step(row) {
-			if same := tree.find(row); same != nil {
+			// An open heading is passed over, as an action there would take everything beneath it.
+			if same := tree.find(row); same != nil && (row.Level != Branch || o.cursor.Level == Branch || !o.Open(row)) {
 				return same
 			}
 		}

@@ -53,6 +53,8 @@ func Difference(field incident.Field) string {
 	const longest = 80
 	old, updated := model.Bound(field.Old, longest), model.Bound(field.New, longest)
 	switch {
+	case strings.HasSuffix(field.Path, "kubectl.kubernetes.io/restartedAt") && field.New != "":
+		return "a rollout restart"
 	case field.Old == "" && field.New == "", field.Private && max(len(field.Old), len(field.New)) > longest:
 		return name + " changed"
 	case field.Old == "":

@@ -52,11 +52,23 @@ func withWorkload(section model.Section, item *board.Item, from *board.Board, no
 func withTriage(section model.Section, about lines, member *incident.Membership, source board.State) model.Section {
 	root, fix := aboutIncident(member, source)
 	kept := slices.DeleteFunc(slices.Clone(section.Lines), func(line model.Line) bool {
-		return len(fix) > 1 && (line.Label == "RUN" || line.Label == "LIVE")
+		switch line.Label {
+		case "RUN", "LIVE":
+			return len(fix) > 1
+		case "HEALS", "NEXT":
+			return member != nil && overrulesSymptom(member.Own)
+		}
+		return false
 	})
 	why := slices.IndexFunc(kept, func(line model.Line) bool { return line.Label == "WHY" })
 	section.Lines = slices.Insert(kept, why+1, slices.Concat(root, about, fix)...)
 	return section
+}
+
+// overrulesSymptom reports whether the root makes the symptom's outlook wrong: its fault is put right already,
+// or waiting for room is in vain.
+func overrulesSymptom(root *incident.Root) bool {
+	return root != nil && (root.Repaired || root.Code == incident.TooLarge)
 }
 
 // withoutSymptomAdvice drops NEXT where there is a FIX, and a ROOT that WHY has said already, for a pane that has little room.

@@ -91,12 +91,12 @@ func (c *Case) noteServing(found *conclusion, service *corev1.Service) {
 	common.Object = target.Target{Context: c.Board.Status.Source, Kind: kindService, Namespace: service.Namespace, Name: service.Name}
 	if found.common = &common; found.Repaired {
 		found.Summary = name + " is ready again, and " + container.Name + " has not been restarted since"
-		common.Headline, common.Summary = name+" is back", name+" is ready again, and its callers have not been restarted since"
+		common.Headline, common.Summary = name+" is back", name+" is ready again; its callers have yet to restart"
 		return
 	}
 	found.Summary = name + " is ready again, but " + container.Name + " has been restarted since and still cannot reach it"
 	found.Fix.Summary = "waiting will not help: " + found.Fix.Summary
-	common.Headline, common.Summary = name+" is back, but not reached", name+" is ready again, but callers that have been restarted since still cannot reach it"
+	common.Headline, common.Summary = name+" is back, but not reached", name+" is ready again, yet restarted callers still fail"
 	common.Fix = incident.Fix{
 		Summary: "waiting will not help: check the Service's endpoints, and the address that its callers are given",
 		Command: c.kubectlIn(service.Namespace, "describe", "service/"+service.Name),

@@ -74,7 +74,7 @@ func TestBudgetRefusesAnEvictionAndDeleteIsASecondStep(t *testing.T) {
 	term.press("E")
 	term.see("keep-one", "Refused")
 	term.confirmByButton("review delete instead")
-	term.see("overrides: Budget")
+	term.see("you accept that this goes around a disruption budget")
 	if s.pod(pod).DeletionTimestamp != nil {
 		t.Fatal("it was deleted before the second step")
 	}

@@ -122,7 +122,7 @@ func TestTypedWords(t *testing.T) {
 func TestGuardsAreLiftedPodByPodOrLeftOut(t *testing.T) {
 	d := start(t, liveBoard(stuckPod("a", sharedImage), stuckPod("b", sharedImage, bare)))
 	d.ask("F")
-	d.sees("overrides: BarePod")
+	d.sees("you accept that nothing recreates")
 	d.enter("fail")
 	if first, second := d.source.executed[0].Request.Allow, d.source.executed[1].Request.Allow; len(first) != 0 || len(second) != 1 {
 		t.Errorf("lifted %v and %v, want nothing and BarePod", first, second)
@@ -130,7 +130,7 @@ func TestGuardsAreLiftedPodByPodOrLeftOut(t *testing.T) {
 	d.source.executed = nil
 	d.ask("enter F")
 	d.press("ctrl+g")
-	d.misses("overrides")
+	d.misses("you accept")
 	d.enter("fail")
 	d.wrote("fail a")
 }
@@ -141,7 +141,7 @@ func TestRefusedEvictionOffersDeleteAsASecondStep(t *testing.T) {
 	d.sees("web-budget", "AlwaysAllow", "›[ Cancel ]", "review delete instead")
 	d.ask("tab enter")
 	d.wrote("")
-	d.sees("overrides: Budget")
+	d.sees("you accept that this goes around a disruption budget")
 	d.enter("delete")
 	d.wrote("delete web-1")
 }

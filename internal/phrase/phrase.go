@@ -14,3 +14,14 @@ func Few(names []string, most int) string {
 	}
 	return strings.Join(names[:most], ", ") + " and " + model.Thousands(len(names)-most) + " more"
 }
+
+// Risk says what a guard protects from, for any number of pods.
+func Risk(guard model.Guard) string {
+	return map[model.Guard]string{
+		model.SystemCritical: "the cluster loses a pod that it depends on",
+		model.Unfenced:       "a second copy could start or write",
+		model.BarePod:        "nothing recreates a pod with no owner",
+		model.Budget:         "this goes around a disruption budget",
+		model.Queued:         "a pod loses its turn",
+	}[guard]
+}

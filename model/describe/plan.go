@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/internal/phrase"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/plan"
 )
@@ -31,9 +32,9 @@ func Plan(p *plan.Plan) []model.Section {
 	head.nextSteps(p)
 	for _, objection := range p.Objections {
 		if slices.Contains(p.Request.Allow, objection.Guard) {
-			head.say("GUARD", string(objection.Guard)+" (allowed): "+objection.Why, model.Caution)
+			head.say("GUARD", objection.Why+" ("+string(objection.Guard)+", allowed)", model.Caution)
 		} else {
-			head.say("GUARD", string(objection.Guard)+": "+objection.Why, model.Danger)
+			head.say("GUARD", objection.Why+" ("+string(objection.Guard)+")", model.Danger)
 		}
 	}
 	for _, text := range p.Related.Unread {
@@ -107,7 +108,7 @@ func Plans(plans []plan.Plan) []model.Section {
 			if slices.Contains(p.Request.Allow, objection.Guard) {
 				guards.count(i, string(objection.Guard)+" (allowed)", model.Caution)
 			} else {
-				guards.count(i, string(objection.Guard)+", "+guardMeanings[objection.Guard], model.Danger)
+				guards.count(i, string(objection.Guard)+", "+phrase.Risk(objection.Guard), model.Danger)
 				held = append(held, string(objection.Guard))
 			}
 		}
@@ -123,14 +124,6 @@ func Plans(plans []plan.Plan) []model.Section {
 	head.tell("GUARD", guards.commonestFirst(), len(guards.entries))
 	head.say("SKIP", when(len(skipped.Lines) > 0, model.Plural(len(skipped.Lines), "pod")+": refused, see below"), model.Caution)
 	return sections(head, pods, skipped)
-}
-
-var guardMeanings = map[model.Guard]string{
-	model.SystemCritical: "the cluster depends on them",
-	model.Unfenced:       "a second copy could start or write",
-	model.BarePod:        "nothing recreates them",
-	model.Budget:         "this goes around a disruption budget",
-	model.Queued:         "they are waiting their turn",
 }
 
 // sharedWrite words a step so that it is the same for every pod.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unstick-k8s/unstick/internal/phrase"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/ui/internal/canvas"
 	"github.com/unstick-k8s/unstick/ui/internal/screen"
@@ -31,11 +32,11 @@ func (c *confirmation) question(env screen.Env, width int) []canvas.Line {
 		lines = append(lines, canvas.Wrap(canvas.Space(1), role, text, width-1)...)
 	}
 	if len(c.terms.Guards) > 0 {
-		names := make([]string, len(c.terms.Guards))
+		risks := make([]string, len(c.terms.Guards))
 		for i, guard := range c.terms.Guards {
-			names[i] = string(guard)
+			risks[i] = phrase.Risk(guard)
 		}
-		say(canvas.Danger, "Confirming overrides: "+strings.Join(names, ", "))
+		say(canvas.Danger, "By confirming you accept that "+strings.Join(risks, ", and that ")+".")
 	}
 	if c.departed > 0 && c.terms.Runnable > 0 {
 		say(canvas.Caution, model.Plural(c.departed, "pod")+" left the list meanwhile, and will be checked again.")

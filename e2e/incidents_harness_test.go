@@ -152,7 +152,7 @@ func (s *space) copiesFix(word string, found report.Incident) {
 	term := s.focus(word)
 	// Until the row's own evidence is in, it has another command. The end of a long one may not fit.
 	words := strings.Fields(found.Fix.Command)
-	term.see("Y copies the command", strings.Join(words[:min(len(words), 5)], " "))
+	term.see("Y COPIES", strings.Join(words[:min(len(words), 5)], " "))
 	term.press("Y")
 	term.awaitOutput(base64.StdEncoding.EncodeToString([]byte(found.Fix.Command)))
 }

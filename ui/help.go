@@ -88,6 +88,7 @@ func legend() []model.Section {
 		{Cells: []string{"↑3 ↓12 more", "how many pods and workloads are listed above and below"}},
 		{Cells: []string{"2/4", "the workload's ready and desired replicas; summed where a row has several"}},
 		{Cells: []string{"3/3 rev 1", "a rollout is under way, and revision 1 serves"}},
+		{Cells: []string{"2/2 elsewhere", "the pod's node is lost, and its workload has that many ready on others"}},
 		{Cells: []string{"down", "no ready replica"}},
 		{Cells: []string{"#1", "the incident: rows with one number have one root. It keeps its number while it lasts"}},
 		{Cells: []string{"likely", "the root is inferred, as from a log"}},

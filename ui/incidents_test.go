@@ -1,9 +1,12 @@
 package ui
 
 import (
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 )
 
@@ -109,4 +112,36 @@ func TestWhenItsRowGoesTheCursorTakesTheNextRowAndNoHeading(t *testing.T) {
 	d.cursorOn("shop/api")
 	d.publish(newScene().badRollout().Board)
 	d.cursorOn("web/cart")
+}
+
+func TestAFixThatIsACommandAlwaysShowsWhatItDoes(t *testing.T) {
+	d := start(t, badNight())
+	d.sees("FIX create ConfigMap pg-conf", "Y COPIES kubectl --context=prod-eu --namespace=orders create configmap")
+	current := badNight()
+	current.Triage.Incidents[0].Fix.Command += strings.Repeat(" --from-literal=KEY=VALUE", 20)
+	d.publish(current)
+	d.sees("Y COPIES kubectl … create configmap pg-conf")
+	d.misses("--context") // a part of it must not pass for the whole
+}
+
+func TestARowOfSeveralWorkloadsSaysWhichAreDown(t *testing.T) {
+	s := newScene()
+	root := s.incident(incident.Root{Code: incident.NodeUnreachable, Certain: true, Headline: "node-3 is unreachable", Summary: "node-3 has stopped reporting, and may be off"})
+	for _, name := range []string{"auth", "etcd", "feed", "gateway", "logs", "media", "search"} {
+		ready := map[bool]int{false: 2}[name == "etcd" || name == "gateway"]
+		s.pods(root, deployment("core", name, ready, 2), 1, model.NodeLost, "Unreachable", "node-3", "node-3")
+	}
+	d := start(t, s.Board)
+	d.sees("may be off: etcd, gateway are down", "IMPACT down: etcd, gateway; affected: auth 2/2, feed 2/2, logs 2/2")
+	d.press("enter j")
+	d.cursorOn("2/2 elsewhere")
+}
+
+func TestARowNamesItsWorkloadsIfTheyAreFew(t *testing.T) {
+	s := newScene()
+	root := s.incident(incident.Root{Code: incident.SecretMissing})
+	for _, name := range []string{"ledger", "tax"} {
+		s.pods(root, deployment("billing", name, 1, 1), 1, model.Config, "MissingSecret", "db-creds", "node-1")
+	}
+	start(t, s.Board).cursorOn("billing: ledger, tax")
 }

@@ -85,7 +85,7 @@ func TestCountdownChangesItsLookWithoutColour(t *testing.T) {
 	d.sees("! would fail 48s")
 	d.wait(time.Minute)
 	d.resize(140, 24)
-	d.sees("! would fail overdue", "held: may still run")
+	d.sees("! would fail now", "held: may still run")
 }
 
 func TestAGroupSaysWhenItsCountdownIsNotEveryPods(t *testing.T) {

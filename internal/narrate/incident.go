@@ -29,7 +29,34 @@ func Quoted(root *incident.Root) string {
 
 // Harm says whom an incident hurts, as in "postgres is down, and 4 workloads wait on it".
 func Harm(of *incident.Incident) string {
-	var down, others []string
+	var parts []string
+	down, others := ownWorkloads(of)
+	if len(down) > 0 {
+		parts = append(parts, areDown(down))
+	}
+	if len(others) > 0 {
+		parts = append(parts, phrase.Few(others, 3)+agree(len(others), " is affected", " are affected"))
+	}
+	if of.Waiting > 0 {
+		parts = append(parts, "and "+model.Plural(of.Waiting, "workload")+agree(of.Waiting, " waits on it", " wait on it"))
+	}
+	return cmp.Or(strings.Join(parts, ", "), "no pod waits for it")
+}
+
+// WorstHarm is the part of Harm to keep on a narrow screen: what is down, or else a count.
+func WorstHarm(of *incident.Incident) string {
+	if down, _ := ownWorkloads(of); len(down) > 0 {
+		return areDown(down)
+	}
+	return model.Plural(len(of.Workloads), "workload")
+}
+
+func areDown(names []string) string {
+	return phrase.Few(names, 3) + agree(len(names), " is down", " are down")
+}
+
+// ownWorkloads names those that do not merely wait on the others.
+func ownWorkloads(of *incident.Incident) (down, others []string) {
 	own, withName := of.Workloads[:len(of.Workloads)-of.Waiting], map[string]int{}
 	for _, state := range own {
 		withName[state.Name]++
@@ -45,17 +72,7 @@ func Harm(of *incident.Incident) string {
 			others = append(others, strings.TrimSpace(name+" "+Ready(&state)))
 		}
 	}
-	var parts []string
-	if len(down) > 0 {
-		parts = append(parts, phrase.Few(down, 3)+agree(len(down), " is down", " are down"))
-	}
-	if len(others) > 0 {
-		parts = append(parts, phrase.Few(others, 3)+agree(len(others), " is affected", " are affected"))
-	}
-	if of.Waiting > 0 {
-		parts = append(parts, "and "+model.Plural(of.Waiting, "workload")+agree(of.Waiting, " waits on it", " wait on it"))
-	}
-	return cmp.Or(strings.Join(parts, ", "), "no pod waits for it")
+	return down, others
 }
 
 func agree(count int, singular, plural string) string {

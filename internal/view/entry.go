@@ -165,8 +165,12 @@ func (e *Entry) Evidence() string {
 	return describe.Evidence(e.Item.Finding)
 }
 
-// Serving names the revisions that have the ready replicas during a rollout, as in "rev 1" or "rev 2+1".
+// Serving says where the ready replicas are, so that they are not taken for this pod's containers: on which
+// revisions during a rollout, as in "rev 1" or "rev 2+1", or "elsewhere" for a pod on a lost node.
 func (e *Entry) Serving() string {
+	if state := e.State(); state != nil && state.Counted && state.Ready > 0 && e.Item != nil && e.Item.Reason == model.NodeLost {
+		return "elsewhere"
+	}
 	if e.State() == nil || !e.State().RollingOut {
 		return ""
 	}
@@ -185,7 +189,12 @@ func (v *View) Summary(of *Entry, read *model.Related, now time.Time) []model.Li
 	if of.Uncreated != nil {
 		return narrate.Uncreated(of.Uncreated, v.BoardOf(of), now).Lines
 	}
-	return narrate.Pod(of.ItemWith(read), v.BoardOf(of), now).Lines
+	item := of.ItemWith(read)
+	if state := item.Related.Workload; item.Outage && state != nil && state.Counted {
+		item = new(*item)
+		item.Outage = false // IMPACT says so, and RISK need not
+	}
+	return narrate.Pod(item, v.BoardOf(of), now).Lines
 }
 
 // ItemWith is the pod's item with what a read found around it. The board's counts stay, as they keep moving.

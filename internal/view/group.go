@@ -16,7 +16,7 @@ type Group struct {
 	Entries []*Entry
 	// Lead stands for the group: the entry that the policy would act on first, or else the first that is stuck.
 	Lead *Entry
-	// Where is the workload, or a count of workloads.
+	// Where is the workload, or the names or the count of several.
 	Where string
 	// Node is the one that all its entries are on, if there is one.
 	Node string
@@ -39,6 +39,8 @@ type Group struct {
 	// branch is the key of its heading.
 	branch         string
 	ready, desired int
+	// named has an entry of each of its first few workloads, those that are down first. It is nil where there is one.
+	named []*Entry
 	// uncounted says that some workload's replicas are unknown.
 	uncounted bool
 }
@@ -129,7 +131,7 @@ func uncreatedGroup(entry *Entry, branch string) *Group {
 // sumUp finds what the entries share. Those that have left count only once all have.
 func (g *Group) sumUp() {
 	lead, seen := g.Lead, map[workload.ID]bool{}
-	namespace := ""
+	namespace, down, others := "", make([]*Entry, 0, mostNamed), make([]*Entry, 0, mostNamed)
 	g.Node = lead.Node()
 	for _, entry := range g.Entries {
 		if g.harm = max(g.harm, harmOf(entry)); !entry.Stuck() && g.Stuck > 0 {
@@ -145,12 +147,16 @@ func (g *Group) sumUp() {
 		if !seen[entry.Workload()] {
 			seen[entry.Workload()] = true
 			g.addWorkload(entry)
+			if entry.Down() && len(down) < mostNamed {
+				down = append(down, entry)
+			} else if !entry.Down() && len(others) < mostNamed {
+				others = append(others, entry)
+			}
 		}
 	}
 	if g.Where = lead.Workload().Namespace + "/" + lead.Workload().Name; g.Workloads > 1 {
-		if g.Where = model.Plural(g.Workloads, "workload"); g.Namespaces == 1 {
-			g.Where = namespace + ": " + g.Where
-		}
+		g.named = slices.Concat(down, others)
+		g.Where = g.nameSeveral(namespace)
 	}
 	g.findSharedRoot()
 }

@@ -23,8 +23,8 @@ type Incident struct {
 	// Shared has each cluster's own incident, where this one stands for a root that is in several.
 	Shared []*Incident
 
-	// harm is worded ahead only for several workloads, where that would be too slow for each frame.
-	harm string
+	// These are worded ahead only for several workloads, where that would be too slow for each frame.
+	harm, worstHarm string
 }
 
 // Harm says whom it hurts.
@@ -33,6 +33,14 @@ func (i *Incident) Harm() string {
 		return narrate.Harm(i.Incident)
 	}
 	return i.harm
+}
+
+// WorstHarm is Harm in fewer words.
+func (i *Incident) WorstHarm() string {
+	if i.worstHarm == "" {
+		return narrate.WorstHarm(i.Incident)
+	}
+	return i.worstHarm
 }
 
 func incidentsOf(entries []*Entry) (incidents []*Incident) {
@@ -71,7 +79,7 @@ func incidentsWithoutRows(from *board.Board) (incidents []*Incident) {
 func newIncident(context string, whole *incident.Incident, lead *Entry) *Incident {
 	made := &Incident{Incident: whole, Context: context, Key: context + "/" + whole.ID, Lead: lead}
 	if len(whole.Workloads) > 1 {
-		made.harm = narrate.Harm(whole)
+		made.harm, made.worstHarm = narrate.Harm(whole), narrate.WorstHarm(whole)
 	}
 	return made
 }
@@ -91,6 +99,7 @@ func sharedRoot(each []*Incident) *Incident {
 	if root.harm = model.Plural(workloads, "workload"); down > 0 {
 		root.harm += ", " + model.Thousands(down) + " down"
 	}
+	root.worstHarm = root.harm
 	return &root
 }
 

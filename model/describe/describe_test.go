@@ -126,10 +126,10 @@ func TestAVerdictPromisesOnlyWhatAnEnforcerWillDo(t *testing.T) {
 		left             time.Duration
 		want             string
 	}{
-		{false, true, "", 48 * time.Second, "rule r would fail it in 0:48; nothing happens by itself"},
+		{false, true, "", 48 * time.Second, "rule r would fail it in 48s; nothing happens by itself"},
 		{true, false, "", -4 * time.Minute, "rule r would fail it now (4m overdue); no enforcer is seen running it"},
-		{true, true, "", time.Minute, "rule r will fail it in 1:00; the enforcer does this by itself"},
-		{true, true, "BarePod", time.Minute, "rule r would fail it in 1:00, but is held: bare pod; the enforcer waits"},
+		{true, true, "", time.Minute, "rule r will fail it in 1m; the enforcer does this by itself"},
+		{true, true, "BarePod", time.Minute, "rule r would fail it in 1m, but is held: bare pod; the enforcer waits"},
 	} {
 		item := &board.Item{Action: model.Fail, Held: c.held, Verdict: policy.Verdict{Rule: &policy.Rule{Name: "r", Enforce: c.enforce}, Deadline: now.Add(c.left)}}
 		if got := Verdict(item, c.running, now); got != c.want {
@@ -149,7 +149,7 @@ func planFor(action model.Action, fields, ownerKind string) plan.Plan {
 func TestPlan(t *testing.T) {
 	forced := planFor(model.ForceDelete, podcase.OnLostNode, "StatefulSet")
 	mustSay(t, Plan(&forced), "STUCK NodeLost/Unreachable for 20m", "WRITE 2. delete it with a grace period of 0",
-		"THEN its process may still be running", "GUARD Unfenced: node-1 is not known to be off", "# Conditions", "# Events", "# Node")
+		"THEN its process may still be running", "GUARD node-1 is not known to be off", "(Unfenced)", "# Conditions", "# Events", "# Node")
 	refused := planFor(model.Fail, podcase.OnLostNode, "")
 	mustSay(t, Plan(&refused), "NO node node-1 is lost", "TRY force-delete")
 }

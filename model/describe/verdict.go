@@ -62,7 +62,7 @@ func Verdict(item *board.Item, enforced bool, now time.Time) string {
 	spec, _ := action.Find(plan.Actions(), item.Action)
 	sentence += cmp.Or(spec.Phrase, string(item.Action)+" it")
 	if now.Before(deadline) {
-		sentence += " in " + model.Countdown(deadline.Sub(now))
+		sentence += " in " + model.Span((deadline.Sub(now) + time.Second - 1).Truncate(time.Second))
 	} else {
 		sentence += " now (" + model.Age(now.Sub(deadline)) + " overdue)"
 	}

@@ -110,6 +110,9 @@ func deadlineWords(item *board.Item, left time.Duration, enforced bool) []string
 			wouldOrWill = "WILL "
 		}
 	}
+	if left <= 0 && wouldOrWill == "would " {
+		clock, age = "now", "now"
+	}
 	return []string{wouldOrWill + name + " " + clock, wouldOrWill + short + " " + clock, wouldOrWill + short + " " + age}
 }
 

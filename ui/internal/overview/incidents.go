@@ -49,13 +49,15 @@ func incidentLine(in *view.View, of *view.Incident, width int) canvas.Line {
 		role = canvas.Danger
 	}
 	lead := canvas.Join(role.Text(in.Number(of.Incident)+" "), clustersOf(in, of, width/3), role.Text(canvas.TextIf(!of.Certain && of.Code != incident.Unknown, "likely: ")))
-	summary, harm := canvas.Join(lead, role.Text(model.Bound(of.Summary, 400))), canvas.Plain.Text(of.Harm())
-	count := canvas.Plain.Text(model.Plural(len(of.Workloads), "workload"))
-	if of.Shared != nil {
-		count = harm
+	summary, headline := canvas.Join(lead, role.Text(model.Bound(of.Summary, 400))), canvas.Join(lead, role.Text(of.Headline))
+	var wordings []canvas.Line
+	for _, harm := range []canvas.Line{canvas.Plain.Text(of.Harm()), canvas.Plain.Text(of.WorstHarm())} {
+		wordings = append(wordings, canvas.JoinWith(": ", summary, harm))
+		if of.Down || len(wordings) == 1 { // a mere count is not worth the summary
+			wordings = append(wordings, canvas.JoinWith(": ", headline, harm))
+		}
 	}
-	return canvas.FirstThatFits(width,
-		canvas.JoinWith(": ", summary, harm), canvas.JoinWith(": ", canvas.Join(lead, role.Text(of.Headline)), harm), canvas.JoinWith(": ", summary, count), summary)
+	return canvas.FirstThatFits(width, append(wordings, summary)...)
 }
 
 // clustersOf says where an incident is, if there is more than one place that it could be.

@@ -80,12 +80,15 @@ func (p *pane) draw(env screen.Env, row *outline.Row, width, height int) []canva
 	if from := env.View.BoardOf(entry); !env.View.Several() || !view.Stale(from) {
 		lines = withFixKey(lines, entry, from.Status)
 	}
+	if row.Level == outline.Cause && row.Group.Workloads > 1 {
+		lines = withGroupImpact(lines, row.Group)
+	}
 	if entry.Item != nil {
 		lines = slices.Concat(lines, latestWarnings(entry.Item, env.Now))
 	}
 	if !entry.Stuck() {
 		lines, remark = []model.Line{
-			{Label: "NOW", Text: "it has left the list: " + entry.Left()},
+			{Label: "NOW", Text: "it has left the list: " + cmp.Or(map[string]string{"deleting": "its deletion had begun"}[entry.Left()], entry.Left())},
 			{Label: "WAS", Text: entry.Symptom(), Tone: model.Muted},
 		}, nil
 	}
@@ -95,20 +98,29 @@ func (p *pane) draw(env screen.Env, row *outline.Row, width, height int) []canva
 	return append([]canvas.Line{canvas.Rule(title, remark, width)}, fitLines(lines, width, height-1)...)
 }
 
-// withFixKey puts the key that takes the fix, or copies its command, where a cut line still shows it.
+// withFixKey puts the key that takes the fix where a cut line still shows it.
 func withFixKey(lines []model.Line, entry *view.Entry, status board.Status) []model.Line {
 	i := slices.IndexFunc(lines, func(line model.Line) bool { return line.Label == "FIX" })
 	if i < 0 || entry.Incident() == nil {
 		return lines
 	}
-	switch fix := entry.Incident().Fix; {
-	case fix.Action != "" && !status.ReadOnly && status.State != board.File:
-		named := strings.HasPrefix(strings.ReplaceAll(lines[i].Text, " ", ""), string(fix.Action))
-		lines[i].Text = "press . to " + canvas.TextIf(!named, string(fix.Action)+": ") + lines[i].Text
-	case fix.Command != "" && status.State != board.Demo:
-		lines[i].Text = "Y copies the command: " + lines[i].Text
+	if action := string(entry.Incident().Fix.Action); action != "" && !status.ReadOnly && status.State != board.File {
+		named := strings.HasPrefix(strings.ReplaceAll(lines[i].Text, " ", ""), action)
+		lines[i].Text = pressToFix + canvas.TextIf(!named, action+": ") + lines[i].Text
 	}
 	return lines
+}
+
+// withGroupImpact speaks for all of a row's workloads, as its first pod's may be the one that is well.
+func withGroupImpact(lines []model.Line, group *view.Group) []model.Line {
+	impact := model.Line{Label: "IMPACT", Text: group.Impact()}
+	if group.Down > 0 {
+		impact.Tone = model.Danger
+	}
+	if i := slices.IndexFunc(lines, func(line model.Line) bool { return line.Label == impact.Label }); i >= 0 {
+		return slices.Replace(lines, i, i+1, impact)
+	}
+	return slices.Insert(lines, min(len(lines), 1), impact)
 }
 
 // latestWarnings is the pod's newest warning events, shown if the summary leaves room.
@@ -121,39 +133,6 @@ func latestWarnings(item *board.Item, now time.Time) []model.Line {
 		if !event.Last.IsZero() {
 			lines[i].Text = model.Age(now.Sub(event.Last)) + " ago, " + lines[i].Text
 		}
-	}
-	return lines
-}
-
-// fitLines gives the first few entries one line each, and then hands out the rest of the height in order.
-// A command is shown whole or not at all, as half of one is dangerous to copy.
-func fitLines(entries []model.Line, width, height int) []canvas.Line {
-	const guaranteed = 5
-	entries = slices.Clone(entries)
-	for i := range entries {
-		entries[i].Text = model.Bound(entries[i].Text, 2000)
-	}
-	blocks, given := canvas.Entries(entries, width), make([]int, len(entries))
-	spare := height
-	for i, entry := range entries {
-		if entry.Tone != model.Command && height-spare < min(guaranteed, height) {
-			given[i], spare = 1, spare-1
-		}
-	}
-	var lines []canvas.Line
-	for i, block := range blocks {
-		more := min(len(block)-given[i], spare)
-		if entries[i].Tone != model.Command {
-			more = min(more, max(height/3, 2)-given[i])
-		} else if more < len(block) {
-			more = 0
-		}
-		spare -= more
-		shown := block[:given[i]+more]
-		if last := len(shown) - 1; last >= 0 && len(shown) < len(block) {
-			shown[last] = canvas.Join(shown[last].Cut(width-3), canvas.Muted.Text(" …"))
-		}
-		lines = append(lines, shown...)
 	}
 	return lines
 }

@@ -3,6 +3,7 @@ package overview
 import (
 	"strings"
 
+	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/ui/internal/canvas"
 	"github.com/unstick-k8s/unstick/ui/internal/outline"
@@ -135,7 +136,7 @@ func (m *Model) DrawTable(env screen.Env, width, height int) []canvas.Line {
 	title := canvas.Muted.Text
 	head := cells{
 		name: title(strings.ToUpper(string(tree.Shape.Grouping)) + " / WORKLOAD"), ready: title("READY"), why: title("WHY"), phrases: m.beyond(rows),
-		context: title("CONTEXT"), node: title("NODE"), pods: title("PODS"), age: title("FOR"), policy: title("POLICY IN"),
+		context: title("CONTEXT"), node: title("NODE"), pods: title("PODS"), age: title("FOR"), policy: title(policyTitle(tree.View)),
 	}
 	c := columnsFor(head, all, width)
 	lines := append(make([]canvas.Line, 0, height), c.join(&head, width))
@@ -147,6 +148,14 @@ func (m *Model) DrawTable(env screen.Env, width, height int) []canvas.Line {
 		lines = append(lines, line)
 	}
 	return lines
+}
+
+// policyTitle keeps a countdown that nothing acts on from passing for a promise.
+func policyTitle(current *view.View) string {
+	if current.Enforcing() {
+		return "POLICY IN"
+	}
+	return "WOULD ACT"
 }
 
 // beyond counts what is listed above and below the rows in view.

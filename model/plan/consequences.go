@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/internal/cause"
 	"github.com/unstick-k8s/unstick/model"
 )
 

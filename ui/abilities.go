@@ -7,6 +7,7 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/podlog"
 	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/workload"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 	"github.com/unstick-k8s/unstick/model/plan"
@@ -35,6 +36,17 @@ func (s *guardedSource) PrepareTargets(ctx context.Context, targets []target.Tar
 func (s *guardedSource) Recheck() bool {
 	able, checks := s.Source.(interface{ Recheck() bool })
 	return checks && able.Recheck()
+}
+
+// Workloads says how each is doing just now, as far as the source can see.
+func (s *guardedSource) Workloads(ids []workload.ID) map[workload.ID]workload.State {
+	type counter interface {
+		Workloads([]workload.ID) map[workload.ID]workload.State
+	}
+	if able, counts := s.Source.(counter); counts {
+		return able.Workloads(ids)
+	}
+	return nil
 }
 
 // FollowLog reports the log, and again whenever it grows, until ctx ends or no more can come.

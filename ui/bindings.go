@@ -76,6 +76,7 @@ func (a *app) elsewhereBindings() []keys.Binding {
 	cursor := a.conn.overview.Cursor()
 	empty := cursor == nil
 	return []keys.Binding{
+		keys.Bind("R", canvas.TextIf(empty && len(a.conn.header.Formers()) > 0, "no longer stuck"), "what is no longer stuck, and how many replicas it has ready now", a.formers),
 		keys.Bind("P", "policy", "preview the policy, and why each rule matches this pod or not", func() tea.Msg { return a.preview(cursor) }),
 		keys.Bind("H", canvas.TextIf(empty, "history"), "history of actions", a.history),
 		keys.Bind("W", "", "write a hand-over report", a.handOver),
@@ -93,6 +94,10 @@ func (a *app) preview(entry *view.Entry) tea.Msg {
 		name = entry.Target().Context
 	}
 	return pages.Preview(a.env(), a.conn.sourceOf(name), name, entry)
+}
+
+func (a *app) formers() tea.Msg {
+	return pages.Formers(a.conn.header.Formers, func(name string) pages.Counter { return a.conn.sourceOf(name) })
 }
 
 // history is the journal, which all clusters share.

@@ -83,7 +83,7 @@ func TestFilterTakesTheWordsThatPeopleKnow(t *testing.T) {
 
 func TestAnIncidentThatEndsSaysHowLongItLasted(t *testing.T) {
 	for says, before := range map[string]scene{
-		"ended after 3m: node-2 is sick": newScene().sickNode(), "ended after 3m: cart, exits 2": newScene().badRollout(),
+		"ended after 3m: geo, search; was: node-2 is sick R check": newScene().sickNode(), "ended after 3m: cart; was: exits 2": newScene().badRollout(),
 	} {
 		d := start(t, before.Board)
 		d.publish(newScene().Board)
@@ -104,7 +104,7 @@ func TestAWallShowsABannerForANewIncidentAndForItsEnd(t *testing.T) {
 	d.publish(wall(newScene()))
 	d.wait(2 * time.Second)
 	d.wait(time.Minute)
-	d.sees("ENDED after 4m: no ConfigMap pg-conf")
+	d.sees("ENDED after 4m: postgres, invoicer +1; was: no ConfigMap pg-conf")
 }
 
 func TestWhenItsRowGoesTheCursorTakesTheNextRowAndNoHeading(t *testing.T) {

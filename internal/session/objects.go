@@ -8,6 +8,8 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/internal/target"
+	"github.com/unstick-k8s/unstick/internal/workload"
+	"github.com/unstick-k8s/unstick/model/board"
 )
 
 // Lookup reads an object of any kind that can be evidence. It is nil, with no error, if there is none.
@@ -45,4 +47,21 @@ func (s *Session) Search(ctx context.Context, kind, name string) (found []target
 func (s *Session) LacksNamespace(ctx context.Context, name string) bool {
 	object, err := s.Lookup(ctx, target.Target{Kind: "Namespace", Name: name})
 	return err == nil && object == nil
+}
+
+// Workloads says how each is doing just now. It leaves out those whose controller is not seen.
+func (s *Session) Workloads(ids []workload.ID) map[workload.ID]workload.State {
+	states := map[workload.ID]workload.State{}
+	if s.feed == nil {
+		return states
+	}
+	now := s.Now()
+	s.feed.WithLock(func(store *board.Store) {
+		for _, id := range ids {
+			if state, seen := store.Workloads().State(id, false, now); seen {
+				states[id] = state
+			}
+		}
+	})
+	return states
 }

@@ -23,6 +23,8 @@ type Notice struct {
 	*Incident
 	At    time.Time
 	Ended bool
+	// Was is the headline that it had before it was put right, where it has ended.
+	Was string
 }
 
 // News compares each view of one cluster with the one before. The zero value is ready for use.
@@ -31,6 +33,7 @@ type News struct {
 	// known is nil until a view has been whole and triaged, as what is there from the start is no news.
 	known   map[string]*Incident
 	notices []Notice
+	formers formers
 }
 
 // Observe takes the next view, and reports whether a workload has gone down. Nothing ends while the view is not current.
@@ -42,7 +45,10 @@ func (n *News) Observe(next *View, now time.Time) (wentDown bool) {
 		_, wasDown := slices.BinarySearchFunc(n.last.Down, state.ID, workload.State.Compare)
 		return !wasDown
 	})
-	n.last = next.Primary()
+	if n.last = next.Primary(); n.formers == nil {
+		n.formers = formers{}
+	}
+	n.formers.observe(next, now)
 	if n.known != nil || !slices.ContainsFunc(next.Boards, func(each *board.Board) bool { return each.Triage == nil || each.Triage.Pending > 0 }) {
 		n.compareIncidents(next, now)
 	}
@@ -71,7 +77,7 @@ func (n *News) compareIncidents(next *View, now time.Time) {
 	})
 	for _, each := range next.Incidents {
 		if n.known != nil && n.known[each.Key] == nil && !each.involves(hadTrouble()) {
-			n.notices = append(n.notices, Notice{each, now, false})
+			n.notices = append(n.notices, Notice{Incident: each, At: now})
 		}
 	}
 	currentWorkloads := sync.OnceValue(func() map[workload.ID]bool { return workloadsOf(current) })
@@ -79,7 +85,7 @@ func (n *News) compareIncidents(next *View, now time.Time) {
 		switch old := n.known[key]; {
 		case current[key] != nil:
 		case !old.involves(troubled()):
-			n.notices = append(n.notices, Notice{old.detached(), now, true})
+			n.notices = append(n.notices, Notice{Incident: old.detached(), At: now, Ended: true, Was: n.was(old)})
 		case !old.involves(currentWorkloads()):
 			current[key] = old.detached() // its workload is still down, or its new pods are yet to be triaged
 		}
@@ -89,6 +95,16 @@ func (n *News) compareIncidents(next *View, now time.Time) {
 	}
 	n.known = current
 }
+
+func (n *News) was(ended *Incident) string {
+	if len(ended.Workloads) > 0 && n.formers[ended.Workloads[0].ID] != nil {
+		return n.formers[ended.Workloads[0].ID].Was
+	}
+	return ended.Headline
+}
+
+// Formers lists the workloads that have left the list, the latest first.
+func (n *News) Formers() []Former { return n.formers.left() }
 
 // detached is a copy to keep after its view has passed. An entry would keep the whole view and its board in memory.
 func (i *Incident) detached() *Incident {

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"fmt"
 	"runtime"
 	"testing"
 	"time"
@@ -72,5 +73,20 @@ func TestNewsKeepsNoOldBoardInMemory(t *testing.T) {
 	}
 	if ended := news.Ended(noon.Add(settleTime)); len(ended) != 1 || ended[0].ID != "ends" {
 		t.Errorf("got %v, want only the one whose pod has gone", ended)
+	}
+}
+
+func TestFormerWorkloadsAreRememberedUpToALimit(t *testing.T) {
+	var news News
+	for round := range 3 {
+		names := make([]string, 2*mostFollowed)
+		for i := range names {
+			names[i] = fmt.Sprint(round, "-", i)
+		}
+		news.Observe(New(triaged(names...)), noon.Add(time.Duration(round)*time.Minute))
+	}
+	formers := news.Formers()
+	if len(formers) != mostFollowed || len(news.formers) != 2*mostFollowed || formers[0].Name != "1-0" {
+		t.Errorf("%d have left, from %v on, and %d are held", len(formers), formers[0], len(news.formers))
 	}
 }

@@ -1,6 +1,7 @@
 package header
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -40,19 +41,32 @@ func (m *Model) newsLines(env screen.Env, width int) []canvas.Line {
 	if len(ended) == 0 {
 		return nil
 	}
-	text := "after " + model.Age(ended[0].At.Sub(ended[0].Since)) + ": " + env.View.Prefix(ended[0].Context) + whatEnded(ended[0]) + andOthers(ended)
+	text := "after " + model.Age(ended[0].At.Sub(ended[0].Since)) + ": " + env.View.Prefix(ended[0].Context) + whatEnded(ended[0])
 	if env.Wall {
-		return banner(canvas.Relief, "ENDED "+text, width)
+		return banner(canvas.Relief, "ENDED "+text+andOthers(ended), width)
 	}
-	return []canvas.Line{canvas.Good.Text("ended " + text).Cut(width)}
+	more := canvas.Join(canvas.Good.Text(andOthers(ended)), canvas.Key.Text("  R"), canvas.Muted.Text(" check"))
+	return []canvas.Line{canvas.Join(canvas.Good.Text("ended "+text).Cut(width-more.Width()), more)}
 }
 
-// whatEnded names the object, unless the headline does.
+// whatEnded names the workloads that were stuck, and puts the cause in the past.
 func whatEnded(notice view.Notice) string {
-	if slices.Contains(strings.Fields(notice.Headline), notice.Object.Name) {
-		return notice.Headline
+	const mostNamed = 2
+	var names []string
+	for _, state := range notice.Workloads[:min(len(notice.Workloads), mostNamed)] {
+		names = append(names, state.Name)
 	}
-	return notice.Object.Name + ", " + notice.Headline
+	others := len(notice.Workloads) - len(names)
+	return cmp.Or(strings.Join(names, ", "), notice.Object.Name) + canvas.TextIf(others > 0, " +"+model.Thousands(others)) + "; was: " + notice.Was
+}
+
+// Formers lists the workloads of every cluster that have left the list, the latest first.
+func (m *Model) Formers() (all []view.Former) {
+	for i := range m.news {
+		all = append(all, m.news[i].Formers()...)
+	}
+	view.SortFormers(all)
+	return all
 }
 
 // latest has one kind of notice from every cluster, the latest first.

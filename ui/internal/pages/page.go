@@ -1,4 +1,4 @@
-// Package pages fills the pager: with a pod's details, logs or YAML, the policy preview or the history.
+// Package pages fills the pager: with a pod's details, logs or YAML, the policy preview, the history, or what is no longer stuck.
 package pages
 
 import (

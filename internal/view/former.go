@@ -1,0 +1,89 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/unstick-k8s/unstick/internal/incident"
+	"github.com/unstick-k8s/unstick/internal/workload"
+)
+
+// mostFollowed bounds the stuck workloads that are followed, the worst first, and the former ones that are remembered.
+const mostFollowed = 200
+
+// Former is a workload that was in an incident, and has left the list. That alone does not show that it serves.
+type Former struct {
+	workload.ID
+	Context string
+	// Was is its root cause in a few words.
+	Was string
+	// Left is zero while it is still stuck.
+	Left time.Time
+}
+
+// formers follows the workloads of one cluster's incidents.
+type formers map[workload.ID]*Former
+
+func (f formers) observe(next *View, now time.Time) {
+	stuck := map[workload.ID]bool{}
+	for _, entry := range next.Entries {
+		if entry.Stuck() && f[entry.Workload()] != nil {
+			stuck[entry.Workload()] = true
+		}
+	}
+	for _, state := range next.Down {
+		if f[state.ID] != nil {
+			stuck[state.ID] = true
+		}
+	}
+	for id, each := range f {
+		if stuck[id] {
+			each.Left = time.Time{}
+		} else if each.Left.IsZero() {
+			each.Left = now
+		}
+	}
+	for _, oldest := range f.left()[min(len(f)-len(stuck), mostFollowed):] {
+		delete(f, oldest.ID)
+	}
+	f.follow(next, mostFollowed-len(stuck))
+}
+
+// follow notes the roots of the worst workloads, and takes on that many new ones.
+func (f formers) follow(next *View, room int) {
+	seen := map[workload.ID]bool{}
+	for _, each := range next.Incidents {
+		for _, state := range each.Workloads {
+			known := f[state.ID]
+			switch {
+			case len(seen) == mostFollowed:
+				return
+			case seen[state.ID]:
+			case known == nil && room > 0:
+				f[state.ID], room = &Former{ID: state.ID, Context: each.Context, Was: each.Headline}, room-1
+			case known != nil && !each.Repaired && each.Code != incident.Unknown: // "about to retry" is not what it was
+				known.Was = each.Headline
+			}
+			seen[state.ID] = true
+		}
+	}
+}
+
+// left lists those that have, the latest first.
+func (f formers) left() (gone []Former) {
+	for _, each := range f {
+		if !each.Left.IsZero() {
+			gone = append(gone, *each)
+		}
+	}
+	SortFormers(gone)
+	return gone
+}
+
+// SortFormers puts the latest to leave first.
+func SortFormers(all []Former) {
+	slices.SortFunc(all, func(a, b Former) int {
+		return cmp.Or(b.Left.Compare(a.Left), cmp.Compare(a.Context, b.Context), a.Compare(b.ID))
+	})
+}

@@ -185,7 +185,7 @@ func heldNamespace(t *testing.T, own *lab) {
 	term := s.reviewFix("worker", "remove-finalizer")
 	term.see("namespace preview-42")
 	term.confirmByButton("remove-finalizer")
-	term.see("done: remove-finalizer")
+	term.see("done: remove-finalizer", "no longer holds up")
 	term.seeNo("forbidden")
 	s.kubectl("wait", "--for=delete", "namespace/preview-42", "--timeout", patience.String())
 }

@@ -77,6 +77,7 @@ type Root struct {
 
 // Fix is what would end an incident.
 type Fix struct {
+	// Summary starts with what Action does, if there is one, as the screen puts its key in front.
 	Summary string
 	// Action names the one of unstick's actions that would do it, if any.
 	Action model.Action

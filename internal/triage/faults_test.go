@@ -49,6 +49,11 @@ func TestFirstIncidentOfEachRecordedFault(t *testing.T) {
 			case got != right && (!known || got != missed):
 				t.Errorf("%s\n got %q (%s)\nwant %q", fault.Fault, got, summary, right)
 			}
+			for _, each := range incidents {
+				if verb, _, _ := strings.Cut(string(each.Fix.Action), "-"); !strings.HasPrefix(strings.ReplaceAll(each.Fix.Summary, " ", ""), verb) {
+					t.Errorf("the fix does not start with its action: %+v", each.Fix)
+				}
+			}
 			if len(current.Uncreated) > 0 && !refuses(incident.Code(fault.Code)) {
 				t.Errorf("nothing is refused, yet %v cannot create its pods", current.Uncreated[0].ID)
 			}

@@ -28,7 +28,7 @@ func nodeTrouble(c *Case) *conclusion {
 		root := c.downNode(&model.Node{Name: item.Pod.Node})
 		if root.Certain = !item.Probable; item.Cause == cause.Gone {
 			root.Headline, root.Summary = item.Pod.Node+" is gone", "node "+item.Pod.Node+" no longer exists"
-			root.Fix = incident.Fix{Summary: "wait a minute for Kubernetes to remove its pods, or force-delete them", Action: model.ForceDelete}
+			root.Fix = incident.Fix{Summary: "force-delete its pods; or wait a minute for Kubernetes to remove them", Action: model.ForceDelete}
 		}
 		return &conclusion{Root: root}
 	case item.Cause == cause.DiskFull:
@@ -60,7 +60,7 @@ func (c *Case) downNode(node *model.Node) incident.Root {
 		Code: incident.NodeUnreachable, Certain: true, Object: c.clusterObject(target.KindNode, name),
 		Headline: name + " is unreachable", Summary: name + " is unreachable: its kubelet has stopped reporting", Evidence: c.fateOfWorkloadsOn(name),
 		Fix: incident.Fix{
-			Summary: "bring " + name + " back; or, once the machine is known to be off, fence it to free its pods and volumes", Action: "fence",
+			Summary: "fence " + name + ", only if the machine is known to be off, to free its pods and volumes; or bring it back", Action: "fence",
 			Command: c.clusterKubectl("describe", "node/"+name),
 		},
 	}

@@ -173,7 +173,7 @@ func (c *Case) sickNode(victims []*Case, wellElsewhere int) incident.Root {
 		root.Evidence = append(root.Evidence, victim.Workload.String()+": "+victim.found.Summary)
 	}
 	if node := c.Item.Facts.Node; node != nil && node.Cordoned {
-		root.Fix = incident.Fix{Summary: name + " is cordoned: evict its stuck pods, so that they start elsewhere", Action: model.Evict}
+		root.Fix = incident.Fix{Summary: "evict the stuck pods from " + name + ", which is cordoned, so that they start elsewhere", Action: model.Evict}
 	}
 	return root
 }

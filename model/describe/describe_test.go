@@ -149,7 +149,7 @@ func planFor(action model.Action, fields, ownerKind string) plan.Plan {
 func TestPlan(t *testing.T) {
 	forced := planFor(model.ForceDelete, podcase.OnLostNode, "StatefulSet")
 	mustSay(t, Plan(&forced), "STUCK NodeLost/Unreachable for 20m", "WRITE 2. delete it with a grace period of 0",
-		"THEN its process may still be running", "GUARD node-1 is not known to be off", "(Unfenced)", "# Conditions", "# Events", "# Node")
+		"THEN its process may still be running", "GUARD node-1 is not known to be off", "(guard Unfenced)", "# Conditions", "# Events", "# Node")
 	refused := planFor(model.Fail, podcase.OnLostNode, "")
 	mustSay(t, Plan(&refused), "NO node node-1 is lost", "TRY force-delete")
 }

@@ -32,9 +32,9 @@ func Plan(p *plan.Plan) []model.Section {
 	head.nextSteps(p)
 	for _, objection := range p.Objections {
 		if slices.Contains(p.Request.Allow, objection.Guard) {
-			head.say("GUARD", objection.Why+" ("+string(objection.Guard)+", allowed)", model.Caution)
+			head.say("GUARD", objection.Why+" (guard "+string(objection.Guard)+", allowed)", model.Caution)
 		} else {
-			head.say("GUARD", objection.Why+" ("+string(objection.Guard)+")", model.Danger)
+			head.say("GUARD", objection.Why+" (guard "+string(objection.Guard)+")", model.Danger)
 		}
 	}
 	for _, text := range p.Related.Unread {

@@ -60,6 +60,8 @@ var removeFinalizer = definition{
 		switch pod, err := d.awaitRemoval(ctx, observer); {
 		case err != nil:
 			return unseen(err)
+		case pod == nil && d.Survey != nil && d.Survey.NamespaceDeleting:
+			return Done, d.gone() + ", and no longer holds up the deletion of namespace " + d.Pod.Namespace
 		case pod == nil:
 			return Done, d.gone()
 		case slices.Contains(pod.Finalizers, d.Request.Finalizer):

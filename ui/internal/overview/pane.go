@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -104,9 +103,8 @@ func withFixKey(lines []model.Line, entry *view.Entry, status board.Status) []mo
 	if i < 0 || entry.Incident() == nil {
 		return lines
 	}
-	if action := string(entry.Incident().Fix.Action); action != "" && !status.ReadOnly && status.State != board.File {
-		named := strings.HasPrefix(strings.ReplaceAll(lines[i].Text, " ", ""), action)
-		lines[i].Text = pressToFix + canvas.TextIf(!named, action+": ") + lines[i].Text
+	if entry.Incident().Fix.Action != "" && !status.ReadOnly && status.State != board.File {
+		lines[i].Text = pressToFix + lines[i].Text
 	}
 	return lines
 }

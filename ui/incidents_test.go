@@ -145,3 +145,13 @@ func TestARowNamesItsWorkloadsIfTheyAreFew(t *testing.T) {
 	}
 	start(t, s.Board).cursorOn("billing: ledger, tax")
 }
+
+func TestAFixTakesOnlyThePodsThatItHelps(t *testing.T) {
+	s := newScene()
+	sick := s.incident(incident.Root{Code: incident.SickNode, Fix: incident.Fix{Summary: "evict the stuck pods", Action: model.Evict}})
+	s.pods(sick, deployment("edge", "tiles", 0, 1), 1, model.NotReady, "ReadinessProbe", "tiles", "node-2")
+	s.pods(&incident.Membership{Incident: sick.Incident, Own: &incident.Root{Code: incident.Cordoned}}, deployment("edge", "geo", 1, 3), 2, model.Unschedulable, "Other", "", "")
+	d := start(t, s.Board)
+	d.press(".")
+	d.sees("fixes #1: edge/tiles-6d5f7b9c4-x2k8p")
+}

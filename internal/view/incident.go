@@ -103,10 +103,10 @@ func sharedRoot(each []*Incident) *Incident {
 	return &root
 }
 
-// OwnPods lists the stuck pods of the incident's root, without those that only wait on it.
+// OwnPods lists the stuck pods that the incident's action is the fix for. Others may only wait on them, or have no node yet.
 func (v *View) OwnPods(of *incident.Incident) (pods []*Entry) {
 	for _, entry := range v.Entries {
-		if entry.Item != nil && entry.Incident() == of && entry.Member.Via == "" {
+		if entry.Item != nil && entry.Incident() == of && entry.Member.Via == "" && entry.Member.Own.Fix.Action == of.Fix.Action {
 			pods = append(pods, entry)
 		}
 	}

@@ -63,6 +63,8 @@ type Actor struct {
 	NamespaceLabels func(ctx context.Context, namespace string) map[string]string
 	// Incidents, if set, gives a triage that covers the namespace.
 	Incidents func(ctx context.Context, namespace string) (*incident.Report, error)
+	// Triage, if set, gives the latest report without reading anything. That may be nil.
+	Triage func() *incident.Report
 
 	jobs         jobHistory
 	replacements replacements

@@ -1,9 +1,11 @@
 package act
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
+	"github.com/unstick-k8s/unstick/internal/action"
 	"github.com/unstick-k8s/unstick/internal/cluster"
 	"github.com/unstick-k8s/unstick/internal/survey"
 	"github.com/unstick-k8s/unstick/model"
@@ -31,11 +33,23 @@ func (a *Actor) readPod(ctx context.Context, situation *plan.Situation, request 
 	} else if facts.Node != nil && facts.Node.Cordoned && request.Rule == "" && specOf(request.Action).Destructive() {
 		situation.Survey = survey.Placement(ctx, a.Reader, pod)
 	}
+	if request.Rule == "" && a.isRepaired(pod) {
+		situation.Survey = cmp.Or(situation.Survey, &action.Survey{})
+		situation.Survey.Repaired = true
+	}
 	assessment := a.Assess(facts, situation.Related)
 	if situation.WhyNot = assessment.WhyNot; assessment.Item != nil {
 		situation.Finding = assessment.Item.Finding
 	}
 	return assessment.Item
+}
+
+func (a *Actor) isRepaired(pod *model.Pod) bool {
+	if a.Triage == nil {
+		return false
+	}
+	member := a.Triage().OfPod(pod.UID)
+	return member != nil && member.Own.Repaired && member.Incident.Repaired
 }
 
 // tryEviction is nil when the server's answer says nothing about budgets.

@@ -19,6 +19,7 @@ import (
 
 	"github.com/unstick-k8s/unstick/internal/apitest"
 	"github.com/unstick-k8s/unstick/internal/cluster"
+	"github.com/unstick-k8s/unstick/internal/incident"
 	"github.com/unstick-k8s/unstick/internal/journal"
 	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/model"
@@ -205,5 +206,20 @@ func TestTargetsThatAreNotThisClustersPods(t *testing.T) {
 	}
 	if writes := server.Writes(); len(writes) > 0 {
 		t.Errorf("wrote %v", writes)
+	}
+}
+
+func TestADeleteIsNotCalledFutileOnceItsRootIsPutRight(t *testing.T) {
+	pod := apitest.StuckPod("shop", "web")
+	pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "ReplicaSet", Name: "web", UID: "uid-set", Controller: new(true)}}
+	actor, _ := serve(t, pod)
+	for repaired, want := range map[bool]plan.Effect{false: plan.Futile, true: plan.Replaced} {
+		root := &incident.Root{Repaired: repaired}
+		actor.Triage = func() *incident.Report {
+			return &incident.Report{ByPod: map[string]*incident.Membership{string(pod.UID): {Incident: &incident.Incident{Root: root}, Own: root}}}
+		}
+		if made := prepare(t, actor, model.Delete, "web")[0]; !made.Has(want) {
+			t.Errorf("repaired %v: got %v, want %q", repaired, made.Consequences, want)
+		}
 	}
 }

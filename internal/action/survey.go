@@ -20,6 +20,8 @@ type Survey struct {
 	NamespaceDeleting bool
 	// PlacementRules says that where a pod's replacement may go depends on other pods, on devices or on volumes.
 	PlacementRules bool
+	// Repaired says that the root of a pod's trouble is seen to be put right, so that a new pod need not have it.
+	Repaired bool
 }
 
 // Manager is a deployment tool or an operator.

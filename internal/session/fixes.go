@@ -50,13 +50,8 @@ func (s *Session) followStanding(ctx context.Context) {
 func (s *Session) incidents(ctx context.Context, namespace string) (*incident.Report, error) {
 	ctx, cancel := context.WithTimeout(ctx, rootPatience)
 	defer cancel()
-	if s.feed != nil && s.options.Depth == Incidents {
-		s.mu.Lock()
-		report := s.report
-		s.mu.Unlock()
-		if report != nil {
-			return report, nil
-		}
+	if report := s.latestReport(); report != nil && s.options.Depth == Incidents {
+		return report, nil
 	}
 	options := s.options
 	options.Unwatched, options.ReadOnly, options.ListEarly, options.Depth = false, true, true, Incidents

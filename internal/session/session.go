@@ -121,7 +121,7 @@ func Open(ctx context.Context, options Options) (*Session, error) {
 	s := &Session{options: options, lifetime: runCtx, cancel: cancel, published: make(chan struct{})}
 	s.Actor = &act.Actor{
 		Journal: options.Journal, Context: options.Context, Hubs: options.Hubs, Wait: options.Wait,
-		Assess: s.assess, Blocked: s.blocked, Incidents: s.incidents, NamespaceLabels: s.namespaceLabels,
+		Assess: s.assess, Blocked: s.blocked, Incidents: s.incidents, Triage: s.latestReport, NamespaceLabels: s.namespaceLabels,
 	}
 	if s.Journal == nil {
 		s.Journal = journal.Default()

@@ -92,6 +92,13 @@ func (s *Session) triageLoop(ctx context.Context) {
 	}
 }
 
+// latestReport is nil before the first triage, and in a session that does none.
+func (s *Session) latestReport() *incident.Report {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.report
+}
+
 func (s *Session) setReport(report *incident.Report, from *board.Board) {
 	unchanged := report.Equal(s.report) // outside the lock, as only this loop sets it
 	s.mu.Lock()

@@ -48,9 +48,9 @@ func (d *draft) leavesNode() bool {
 	return d.Node != nil && d.Node.Cordoned && !d.nodeLost() && d.Pod.Owner.Kind != "DaemonSet"
 }
 
-// sameFault is the template's fault, unless moving to another node may cure it.
+// sameFault is the template's fault, unless that is put right, or moving to another node may cure it.
 func (d *draft) sameFault() string {
-	if d.leavesNode() && nodeMayBeAtFault(d.Finding) {
+	if (d.Survey != nil && d.Survey.Repaired) || (d.leavesNode() && nodeMayBeAtFault(d.Finding)) {
 		return ""
 	}
 	return templateFault(d.Finding)

@@ -150,7 +150,7 @@ func missingDependency(t *testing.T, own *lab) {
 	s.paste(found[0].Fix.Command, "<key>", "mode", "<value>", "dev")
 	s.awaitRollout("sts/postgres")
 	// Its callers never stop failing.
-	s.says(s.awaitIncidents("ConnectionFailed Service postgres: invoicer orders-api reports shipping")[0], "Service postgres is ready again")
+	s.says(s.awaitIncidents("ConnectionFailed Service postgres: invoicer orders-api reports shipping")[0], "Service postgres is ready")
 	s.kubectl("delete", "namespace", "orders", "--wait=false")
 }
 

@@ -23,6 +23,9 @@ import (
 
 const kindService = "Service"
 
+// replacedWithin is how long after a Service came back a caller's new pod is taken for a replacement of one that failed on it.
+const replacedWithin = 10 * time.Minute
+
 // namesService is the first of the failure's address and words that is a Service other than the case's own.
 func (c *Case) namesService(failure *crashlog.Failure) string {
 	for _, name := range append([]string{failure.Address}, failure.Names...) {
@@ -77,7 +80,8 @@ func (c *Case) noteServing(found *conclusion, service *corev1.Service) {
 	}
 	name, container := "Service "+service.Name, c.Item.Pod.Container(c.Item.Container)
 	// A crash loop's clock is a cautious estimate, and the pod may have been unready for longer.
-	cameBack := since.After(model.Earliest(c.since(), c.Item.Pod.Condition("Ready").Since))
+	began := model.Earliest(c.since(), c.Item.Pod.Condition("Ready").Since)
+	cameBack := since.After(began) || (began.Sub(since) < replacedWithin && (c.Detail.Change == nil || !c.Detail.Change.Involved))
 	switch {
 	case c.crashed() && container.LastExit().Started.Before(since):
 		found.Repaired, found.Fix = true, incident.Fix{Summary: "delete the pods to restart them now; or wait for the next restart, within 5 minutes", Action: model.Delete}
@@ -94,9 +98,9 @@ func (c *Case) noteServing(found *conclusion, service *corev1.Service) {
 		common.Headline, common.Summary = name+" is back", name+" is ready again; its callers have yet to restart"
 		return
 	}
-	found.Summary = name + " is ready again, but " + container.Name + " has been restarted since and still cannot reach it"
+	found.Summary = name + " is ready now, but " + container.Name + " has started since and cannot reach it"
 	found.Fix.Summary = "waiting will not help: " + found.Fix.Summary
-	common.Headline, common.Summary = name+" is back, but not reached", name+" is ready again, yet restarted callers still fail"
+	common.Headline, common.Summary = name+" is up, but not reached", name+" is ready now, yet callers started since fail"
 	common.Fix = incident.Fix{
 		Summary: "waiting will not help: check the Service's endpoints, and the address that its callers are given",
 		Command: c.kubectlIn(service.Namespace, "describe", "service/"+service.Name),

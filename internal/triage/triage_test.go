@@ -119,6 +119,7 @@ func TestCallersAreToldWhetherToWaitForAServiceThatIsBack(t *testing.T) {
 	}{
 		{"11:59:30", "or wait for the next restart", true, 1},
 		{"11:55:00", "waiting will not help", false, 1},
+		{"11:45:00", "waiting will not help", false, 1},         // their pods were replaced after it came back
 		{"11:00:00", "Service db is ready, so check", false, 2}, // it was never away
 	} {
 		for callers, want := range map[int]int{1: 1, 2: each.incidents} {

@@ -237,6 +237,12 @@ func sickNodeIncident(t *testing.T, own *lab) {
 	// As the plan warned, the five with a spread rule wait for node-2. The sixth moves.
 	s.in("sick").awaitCalm()
 	s.poll("the other replacements to be unschedulable", func() bool { return len(s.findings("--reason", "Unschedulable", "--patience", "0")) == 5 })
+	term.press(escape)
+	term.seeNo("Result:")
+	s.poll(lazy(func() string { return "the node's fault to stay in sight on:\n" + term.screen() }), func() bool {
+		term.press("i")
+		return shows(term.screen(), "which you cordoned as it failed them")
+	})
 	s.run("cordon", "node-2", "--yes").expect(1, "already cordoned")
 	own.run(t, "on", "node-2", "sh", "-c", "mkdir -p /var/lib/scratch; touch /var/lib/scratch/ok")
 	s.undo(term, "uncordon", "node-2")

@@ -27,6 +27,7 @@ type scene struct {
 	// tested counts the cases that have been tested against the nodes.
 	tested   int
 	readings *readings
+	wasSick  map[string]*incident.Root
 }
 
 // memo works a value out once in each run, however many cases want it. The key is of a type of the caller's own.

@@ -83,6 +83,9 @@ func (c *Case) unusableNode(node *model.Node, obstacle fit.Obstacle, nearest []f
 	// Whoever has just cordoned a sick node must not be led to undo that.
 	if c.cordonedByUser(node.Name) {
 		root.Fix = incident.Fix{Summary: "you cordoned " + node.Name + ": repair it and only then uncordon it, or add a node, or let the pods go elsewhere"}
+		if was := c.wasSick[node.Name]; was != nil {
+			root.Summary, root.Quote, root.Evidence = "the pods wait for "+node.Name+", which you cordoned as it failed them", was.Quote, was.Evidence
+		}
 	}
 	return root
 }

@@ -27,8 +27,15 @@ var nodeCanCause = []incident.Code{
 	incident.MountFailed, incident.DriverMissing, incident.SandboxFailed, incident.RegistryUnreachable, incident.ProbeTiming,
 }
 
-// blameSickNodes gives the cases that one Ready node alone fails that node as their root.
-func (s *scene) blameSickNodes() {
+// blameSickNodes gives the cases that one Ready node alone fails that node as their root. It returns each such
+// node's root, and that of one whose victims have gone since the user cordoned it.
+func (s *scene) blameSickNodes() map[string]*incident.Root {
+	sick := map[string]*incident.Root{}
+	for node, root := range s.wasSick {
+		if s.cordonedByUser(node) {
+			sick[node] = root
+		}
+	}
 	suspects, serving := map[string][]*Case{}, 0
 	for _, c := range s.all {
 		if node := c.onlyNode(); node != "" && slices.Contains(nodeCanCause, c.found.Code) && !c.waitsOnService() {
@@ -59,7 +66,11 @@ func (s *scene) blameSickNodes() {
 		for _, c := range victims {
 			c.found = &conclusion{Root: root}
 		}
+		if sick[node] == nil { // the first victims say more than a straggler
+			sick[node] = &root
+		}
 	}
+	return sick
 }
 
 func (s *scene) cordonedByUser(node string) bool {

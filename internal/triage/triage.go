@@ -20,6 +20,8 @@ type Triager struct {
 	// last is the previous report.
 	last     *incident.Report
 	readings readings
+	// sick has the root of each node that is blamed, or was until the user cordoned it.
+	sick map[string]*incident.Root
 }
 
 // Run triages the board. It asks about the worst cases first.
@@ -28,7 +30,7 @@ func (t *Triager) Run(current *board.Board, reader *evidence.Reader, now time.Ti
 		t.histories, t.last = map[uint64]*history{}, &incident.Report{}
 	}
 	t.readings.turn()
-	run := &scene{Board: current, Evidence: reader, Now: now, derived: map[any]any{}, readings: &t.readings}
+	run := &scene{Board: current, Evidence: reader, Now: now, derived: map[any]any{}, readings: &t.readings, wasSick: t.sick}
 	run.all = run.cases(t.histories)
 	report := &incident.Report{Details: map[workload.ID]*incident.Detail{}}
 	details := make(map[workload.ID]*incident.Detail, len(run.all))
@@ -41,7 +43,7 @@ func (t *Triager) Run(current *board.Board, reader *evidence.Reader, now time.Ti
 		}
 		c.found = c.history.update(c.conclude())
 	}
-	run.blameSickNodes()
+	t.sick = run.blameSickNodes()
 	run.addIncidents(report, t.last)
 	run.addFencedNodes(report)
 	report.Warnings, report.Pending = reader.Warnings, reader.Pending

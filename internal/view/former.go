@@ -62,12 +62,17 @@ func (f formers) follow(next *View, room int) {
 			case seen[state.ID]:
 			case known == nil && room > 0:
 				f[state.ID], room = &Former{ID: state.ID, Context: each.Context, Was: each.Headline}, room-1
-			case known != nil && !each.Repaired && each.Code != incident.Unknown: // "about to retry" is not what it was
+			case known != nil && !isAftermath(each.Root):
 				known.Was = each.Headline
 			}
 			seen[state.ID] = true
 		}
 	}
+}
+
+// isAftermath reports whether the root may be only a stage of the repair, such as "about to retry".
+func isAftermath(root *incident.Root) bool {
+	return root.Repaired || root.Code == incident.Unknown || root.Code == incident.Cordoned
 }
 
 // left lists those that have, the latest first.

@@ -50,7 +50,7 @@ func TestTheFixForAFullClusterNamesWhatIsInTheWay(t *testing.T) {
 		residents []any
 		want      string
 	}{
-		"a hog":            {[]any{running("StatefulSet/hog", "hog-0", wanting("3")), running("StatefulSet/small", "small-0", wanting("100m"))}, "scale down shop/hog, which holds 3 cpu"},
+		"a hog":            {[]any{running("StatefulSet/hog", "hog-0", wanting("3")), running("StatefulSet/small", "small-0", wanting("100m"))}, "scale down shop/hog, if its owner agrees: each pod holds 3 cpu"},
 		"its pods add up":  {[]any{running("StatefulSet/hog", "hog-0", wanting("900m")), running("StatefulSet/hog", "hog-1", wanting("900m")), running("", "bare", wanting("2"))}, "scale down shop/hog"},
 		"too small":        {[]any{running("StatefulSet/small", "small-0", wanting("100m")), running("", "bare", wanting("3"))}, none},
 		"its own replicas": {[]any{running("StatefulSet/web", "web-0", wanting("3"))}, none},

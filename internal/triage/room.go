@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/internal/incident"
 	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/internal/triage/fit"
@@ -59,16 +61,36 @@ func (c *Case) noRoom(pod *corev1.Pod, obstacle fit.Obstacle, nearest []fit.Verd
 }
 
 func (c *Case) scaleDown(hog *holder, resource string) incident.Fix {
+	from := ""
+	if replicas := c.replicasOf(hog.ID); replicas != nil {
+		from = " from " + model.Plural(int(*replicas), "replica")
+	}
 	return incident.Fix{
-		Summary: fmt.Sprintf("scale down %s/%s, which holds %s %s, if its owner agrees; or add a node", hog.Namespace, hog.Name, fit.Amount(hog.held), resource),
+		Summary: fmt.Sprintf("scale down %s/%s%s, if its owner agrees: each pod holds %s %s; or add a node", hog.Namespace, hog.Name, from, fit.Amount(hog.each), resource),
 		Command: c.kubectlIn(hog.Namespace, "scale", strings.ToLower(hog.Kind)+"/"+hog.Name, "--replicas=<fewer>"),
 	}
+}
+
+// replicasOf is nil where that is not seen.
+func (s *scene) replicasOf(id workload.ID) *int32 {
+	switch id.Kind {
+	case target.KindDeployment:
+		if found, _ := evidence.Get[appsv1.Deployment](s.Evidence, id.Namespace, id.Name); found != nil {
+			return found.Spec.Replicas
+		}
+	case target.KindStatefulSet:
+		if found, _ := evidence.Get[appsv1.StatefulSet](s.Evidence, id.Namespace, id.Name); found != nil {
+			return found.Spec.Replicas
+		}
+	}
+	return nil
 }
 
 // holder is a workload's share of one resource on some nodes.
 type holder struct {
 	workload.ID
-	held resource.Quantity
+	// held is its share, and each that of one pod.
+	held, each resource.Quantity
 	// inTheWay says that one of the nodes would have room without it.
 	inTheWay bool
 	// scalable is false for a kind without replicas, and for what the cluster itself depends on.
@@ -89,7 +111,7 @@ func holdersOf(name corev1.ResourceName, wanted resource.Quantity, nodes []fit.V
 			}
 			id := incident.WorkloadOf(pod, model.Related{})
 			if byID[id] == nil {
-				byID[id] = &holder{ID: id, scalable: id.Replicated() && id.Kind != target.KindDaemonSet && !pod.Critical}
+				byID[id] = &holder{ID: id, each: amount, scalable: id.Replicated() && id.Kind != target.KindDaemonSet && !pod.Critical}
 			}
 			byID[id].held.Add(amount)
 			room, begun := freeWithout[id]

@@ -26,7 +26,7 @@ func TestDashboardSaysWillOnlyOfWhatTheEnforcerWillDo(t *testing.T) {
 	term.seeNo("WILL")
 
 	enforcer.signal(syscall.SIGTERM)
-	term.see("preview only")
+	term.see("not enforced")
 }
 
 func TestAnEnforcerWhoseClockIsBehindIsSeen(t *testing.T) {

@@ -90,6 +90,7 @@ func legend() []model.Section {
 		{Cells: []string{"3/3 rev 1", "a rollout is under way, and revision 1 serves"}},
 		{Cells: []string{"2/2 elsewhere", "the pod's node is lost, and its workload has that many ready on others"}},
 		{Cells: []string{"down", "no ready replica"}},
+		{Cells: []string{"3 more unready", "pods that may only be starting; they are listed once they have waited for --patience, 2m by default"}},
 		{Cells: []string{"#1", "the incident: rows with one number have one root. It keeps its number while it lasts"}},
 		{Cells: []string{"likely", "the root is inferred, as from a log"}},
 		{Cells: []string{"14m", "in 14 minutes the policy would leave a note, and nothing more"}},
@@ -98,7 +99,7 @@ func legend() []model.Section {
 		{Cells: []string{"2 held, 3 of 5", "how many of a folded row's pods are held; how many the countdown is for"}},
 		{Cells: []string{"never, no rule", "the policy leaves the pod alone"}},
 		{Cells: []string{"?", "a countdown from data that is not current"}},
-		{Cells: []string{"preview only, would", "nothing happens by itself"}},
+		{Cells: []string{"not enforced, would", "nothing happens by itself"}},
 		{Cells: []string{"WILL", "a running enforcer acts on this rule"}},
 	}}, holds}
 }

@@ -155,3 +155,12 @@ func TestAFixTakesOnlyThePodsThatItHelps(t *testing.T) {
 	d.press(".")
 	d.sees("fixes #1: edge/tiles-6d5f7b9c4-x2k8p")
 }
+
+func TestPodsThatAreNotListedYetAreCounted(t *testing.T) {
+	s := newScene().badRollout()
+	s.Waiting = 3
+	d := start(t, s.Board)
+	d.sees("1 stuck of 44 pods · 3 more unready")
+	d.filter("tiles")
+	d.sees("No match", "not yet for long enough to be listed: 3 pods")
+}

@@ -80,7 +80,7 @@ func TestDisconnectedKeepsItsRows(t *testing.T) {
 
 func TestCountdownChangesItsLookWithoutColour(t *testing.T) {
 	d := start(t, liveBoard(stuckPod("a"), stuckPod("db-0", statefulOn("node-2"))))
-	d.sees("preview only", "3m fail 2m00s", "2m, held")
+	d.sees("not enforced", "3m fail 2m00s", "2m, held")
 	d.wait(72 * time.Second)
 	d.sees("! would fail 48s")
 	d.wait(time.Minute)
@@ -127,7 +127,7 @@ func TestOnlyAnEnforcedRuleSaysWill(t *testing.T) {
 	d.misses("WILL", "ENFORCED")
 	d.publish(withStatus(current, func(status *board.Status) { status.Enforced = true }))
 	d.sees("ENFORCED", "WILL fail 1m59s", "would fail 1m59s")
-	d.misses("preview only")
+	d.misses("not enforced")
 }
 
 func TestLongWarningsCanBeReadInFull(t *testing.T) {

@@ -27,7 +27,7 @@ func join(boards []*board.Board) *View {
 		part.clusters, part.numbers, all.parts, names[i] = all, v.numbers, append(all.parts, part), from.Status.Source
 		v.Entries, v.Down, v.Standing = append(v.Entries, part.Entries...), append(v.Down, part.Down...), append(v.Standing, part.Standing...)
 		v.Stuck, v.Uncreated, v.Causes = v.Stuck+part.Stuck, v.Uncreated+part.Uncreated, v.Causes+part.Causes
-		v.Pods, v.LostNodes = v.Pods+part.Pods, v.LostNodes+part.LostNodes
+		v.Pods, v.LostNodes, v.Waiting = v.Pods+part.Pods, v.LostNodes+part.LostNodes, v.Waiting+part.Waiting
 		for _, each := range part.Incidents {
 			lists[i], wrapped[each.Incident] = append(lists[i], each.Incident), each
 		}

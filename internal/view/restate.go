@@ -28,7 +28,7 @@ func (v *View) Restate(boards ...*board.Board) *View {
 
 // sameButForStatus compares all that New reads of a board.
 func sameButForStatus(a, b *board.Board) bool {
-	return a.Status.Source == b.Status.Source && a.Triage == b.Triage && a.Pods == b.Pods && a.LostNodes == b.LostNodes &&
+	return a.Status.Source == b.Status.Source && a.Triage == b.Triage && a.Pods == b.Pods && a.Waiting == b.Waiting && a.LostNodes == b.LostNodes &&
 		slices.Equal(a.Items, b.Items) && slices.Equal(a.Departed, b.Departed) && slices.Equal(a.Uncreated, b.Uncreated) &&
 		slices.Equal(a.Down, b.Down) && slices.Equal(a.Standing, b.Standing)
 }

@@ -29,6 +29,8 @@ type View struct {
 	Standing []action.Standing
 	// Pods counts all pods in scope, and LostNodes the nodes that are not Ready.
 	Pods, LostNodes int
+	// Waiting counts the pods that are not ready, and are not listed yet.
+	Waiting int
 
 	// clusters is nil with one cluster. A view of several shares it with its parts.
 	clusters *clusters
@@ -43,7 +45,7 @@ func New(boards ...*board.Board) *View {
 	from := boards[0]
 	v := &View{
 		Boards: boards, Stuck: len(from.Items), Uncreated: len(from.Uncreated), Down: from.Down, Standing: from.Standing, Pods: from.Pods, LostNodes: from.LostNodes,
-		numbers: &numbers{},
+		Waiting: from.Waiting, numbers: &numbers{},
 	}
 	items := slices.Concat(from.Items, from.Departed)
 	entries := make([]Entry, len(items))

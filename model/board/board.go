@@ -31,6 +31,8 @@ type Board struct {
 	StillFenced []*model.Node
 	// Pods counts all pods in scope, Nodes all nodes, and LostNodes those that are not Ready.
 	Pods, Nodes, LostNodes int
+	// Waiting counts the pods that are not ready, and are still within their patience.
+	Waiting int `json:"-"`
 
 	deadlines []time.Time
 }

@@ -99,6 +99,9 @@ func (s *Store) reassess(uid string, entry *trackedPod, now time.Time) {
 		delete(s.departed, uid)
 		s.changed = true
 	}
+	if waits := assessment.Item == nil && assessment.Finding != nil && s.filter.Admits(assessment.Finding); waits != entry.waits {
+		entry.waits, s.changed = waits, true
+	}
 	entry.item, entry.memory.Previous, entry.revisit = item, assessment.Finding, assessment.Revisit
 	if item != nil {
 		item.Outage = s.outage(entry) // or Board would have to copy the item
@@ -142,6 +145,9 @@ func (s *Store) depart(entry *trackedPod, how string) {
 func (s *Store) Board(status Status) *Board {
 	board := &Board{Status: status, Policy: s.judge.Policy, Pods: len(s.summaries) + len(s.tracked), Nodes: len(s.nodes)}
 	for _, entry := range s.tracked {
+		if entry.waits {
+			board.Waiting++
+		}
 		if entry.item == nil {
 			continue
 		}

@@ -71,6 +71,8 @@ type trackedPod struct {
 	wasDown bool
 	// outdated marks a pod whose newest version was skimmed while its node seemed lost.
 	outdated bool
+	// waits marks a pod that only its patience keeps off the board.
+	waits bool
 }
 
 type storedNode struct {
@@ -134,6 +136,9 @@ func (s *Store) FillPod(pod *model.Pod) {
 }
 
 func (s *Store) keepSummaryOnly(uid string, summary podSummary) {
+	if entry := s.tracked[uid]; entry != nil && entry.waits {
+		s.changed = true
+	}
 	delete(s.tracked, uid)
 	delete(s.dirty, uid)
 	s.summaries[uid] = summary

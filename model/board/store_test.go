@@ -224,3 +224,21 @@ func TestAFilterNarrowsTheItemsButNotTheCount(t *testing.T) {
 		t.Errorf("%d pods under %q", pods, filter)
 	}
 }
+
+func TestAPodWithinItsPatienceIsCountedUntilItIsListedOrWell(t *testing.T) {
+	ends := named("ends", "age: 1m")
+	store := steadyStore(named("new", "age: 1m"), ends, named("web", podcase.Healthy), named("broken", podcase.MissingSecret))
+	waiting := func(at time.Time, want int) {
+		t.Helper()
+		if changed, got := store.Refresh(at, true), store.Board(Status{}).Waiting; !changed || got != want {
+			t.Errorf("changed %v, and %d wait; want %d", changed, got, want)
+		}
+	}
+	set(store, named("newer", "age: 30s"))
+	waiting(now, 3)
+	done := skimmed(ends.Pod)
+	done.Phase = "Succeeded"
+	store.SetPod(done)
+	waiting(now, 2)
+	waiting(now.Add(2*time.Minute), 0)
+}

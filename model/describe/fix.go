@@ -1,6 +1,7 @@
 package describe
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -61,7 +62,8 @@ func surroundings(p *plan.Plan) []section {
 		}
 	case action.Cordon, action.Uncordon:
 		return []section{podList("Pods on "+node.Name, node.Pods, func(pod *model.Pod) string {
-			return join(", ", when(slices.Contains(node.Stuck, pod), "stuck"), when(node.Room != nil && slices.Contains(node.Room.NoFit, pod), "no room elsewhere"))
+			state := cmp.Or(when(slices.Contains(node.Stuck, pod), "stuck"), when(!pod.Skimmed && !pod.Condition("Ready").True(), "unready, not yet stuck"))
+			return join(", ", state, when(node.Room != nil && slices.Contains(node.Room.NoFit, pod), "no room elsewhere"))
 		})}
 	}
 	return nil

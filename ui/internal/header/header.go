@@ -108,7 +108,7 @@ func policyWords(current *view.View, room int) canvas.Line {
 	if name == "" || room < 12 {
 		return nil
 	}
-	mode := canvas.Muted.Text("preview only")
+	mode := canvas.Muted.Text("not enforced")
 	if current.Enforcing() {
 		mode = canvas.Caution.Text("ENFORCED")
 	}
@@ -145,6 +145,7 @@ func (m *Model) countLine(env screen.Env, width int) canvas.Line {
 	add(len(current.Down), canvas.Danger, model.Plural(len(current.Down), "workload")+" down")
 	add(current.Uncreated, canvas.Caution, model.Thousands(current.Uncreated)+" cannot create pods")
 	add(current.LostNodes, canvas.Danger, model.Plural(current.LostNodes, "node")+" lost")
+	add(current.Waiting, canvas.Plain, model.Thousands(current.Waiting)+canvas.TextIf(stuck > 0, " more")+" unready")
 	if len(current.Incidents) > 0 {
 		add(len(current.Roots), canvas.Plain, model.Plural(len(current.Roots), "incident"))
 	} else {

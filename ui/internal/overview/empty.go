@@ -13,6 +13,9 @@ import (
 
 func emptyTable(current *view.View, width, height int) []canvas.Line {
 	role, title, detail := whyEmpty(current)
+	if current.Waiting > 0 && current.Status().Current() {
+		detail += " Unready, but not yet for long enough to be listed: " + model.Plural(current.Waiting, "pod") + "."
+	}
 	lines := make([]canvas.Line, height/2)
 	for _, line := range append([]canvas.Line{role.Text(title)}, canvas.Wrap(nil, canvas.Muted, detail, width-4)...) {
 		lines = append(lines, canvas.Join(canvas.Space((width-line.Width())/2), line))

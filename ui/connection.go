@@ -127,12 +127,13 @@ func markDisconnected(last *board.Board, err error, now time.Time) *board.Board 
 // buildTree arranges the latest boards in the background if the rows are out of date, one tree at a time.
 func (c *connection) buildTree() tea.Msg {
 	shown, latest, shape := c.overview.Tree(), c.boards(), c.overview.Shape()
-	if c.building || (slices.Equal(shown.View.Boards, latest) && !c.overview.Reshaping()) {
+	held := c.overview.Held()
+	if c.building || (slices.Equal(shown.View.Boards, latest) && !c.overview.Reshaping() && !shown.HoldsOtherThan(held)) {
 		return nil
 	}
 	c.building = true
 	return screen.Fetch(c.scope, func(context.Context) (*outline.Tree, error) {
-		return shown.Update(latest, shape), nil
+		return shown.Update(latest, shape, held), nil
 	}, func(_ screen.Env, tree *outline.Tree, _ error) tea.Msg {
 		c.building = false
 		return treeMsg{tree}

@@ -164,3 +164,25 @@ func TestPodsThatAreNotListedYetAreCounted(t *testing.T) {
 	d.filter("tiles")
 	d.sees("No match", "not yet for long enough to be listed: 3 pods")
 }
+
+func TestARowThatHasLeftStaysUntilTheCursorMovesOn(t *testing.T) {
+	d := start(t, newScene().sickNode().badRollout().Board)
+	d.filter("")
+	d.cursorOn("web/geo")
+	leaving := newScene().sickNode().badRollout()
+	leaving.Items[0].Left = "deleting"
+	leaving.Items, leaving.Departed = leaving.Items[1:], leaving.Items[:1]
+	d.publish(leaving.Board)
+	for range 2 {
+		without := *leaving.Board
+		without.Departed = nil
+		d.publish(&without)
+		d.cursorOn("web/geo")
+	}
+	d.sees("was: readiness probe fails", "pod deleting", "this pod has left the list")
+	d.ask("E")
+	d.sees("no stuck pod here")
+	d.press("j")
+	d.cursorOn("web/search")
+	d.misses("web/geo")
+}

@@ -122,7 +122,7 @@ func TestANewStatusKeepsTheRowsAndTheirMarks(t *testing.T) {
 	first := Build(view.New(eu, us), shape)
 	o.Show(first)
 	o.ToggleMark()
-	next := first.Update([]*board.Board{&lost, us}, shape)
+	next := first.Update([]*board.Board{&lost, us}, shape, nil)
 	o.Show(next)
 	if shown, _ := o.Marks(); next.root != first.root || shown != 1 {
 		t.Errorf("the rows were made again, or %d marks are left", shown)
@@ -133,12 +133,12 @@ func TestANewStatusKeepsTheRowsAndTheirMarks(t *testing.T) {
 	}
 
 	shape.Filter = "stale"
-	if stale := Build(first.View, shape).Update([]*board.Board{&lost, us}, shape); stale.Matches != 1 {
+	if stale := Build(first.View, shape).Update([]*board.Board{&lost, us}, shape, nil); stale.Matches != 1 {
 		t.Errorf("%d rows are stale", stale.Matches)
 	}
 	more := lost
 	more.Items = append(slices.Clone(eu.Items), item(3, "a"))
-	if grown := next.Update([]*board.Board{&more, us}, next.Shape); grown.Matches != 3 {
+	if grown := next.Update([]*board.Board{&more, us}, next.Shape, nil); grown.Matches != 3 {
 		t.Errorf("%d rows after a pod has joined", grown.Matches)
 	}
 }

@@ -29,6 +29,10 @@ type Tree struct {
 	// Matches counts the stuck entries that pass the filter.
 	Matches int
 
+	// held is the target of an entry that View has only because the cursor is on it. base is View without that entry.
+	held target.Target
+	base *view.View
+
 	root *Row
 	// listed counts its entries.
 	listed int
@@ -70,7 +74,7 @@ type Row struct {
 // Build filters and arranges a view.
 func Build(from *view.View, shape Shape) *Tree {
 	query, entries := applyFilter(from, shape.Filter)
-	tree := &Tree{View: from, Shape: shape, Query: query, leaves: make(map[string]*Row, len(entries)), headings: map[uint64]*Row{}}
+	tree := &Tree{View: from, base: from, Shape: shape, Query: query, leaves: make(map[string]*Row, len(entries)), headings: map[uint64]*Row{}}
 	branches := from.Arrange(entries, shape.Grouping)
 	shape.Order.Sort(branches)
 	tree.root = &Row{children: make([]Row, len(branches))}
@@ -87,21 +91,28 @@ func Build(from *view.View, shape Shape) *Tree {
 }
 
 // Update is Build for newer boards or another shape. It keeps the rows where only a status has changed,
-// as it does many times during a load and at each blip.
-func (t *Tree) Update(boards []*board.Board, shape Shape) *Tree {
-	if slices.Equal(t.View.Boards, boards) {
-		return Build(t.View, shape)
+// as it does many times during a load and at each blip. held is an entry that has left and should stay in view, or nil.
+func (t *Tree) Update(boards []*board.Board, shape Shape, held *view.Entry) *Tree {
+	next := t.base
+	if !slices.Equal(next.Boards, boards) {
+		if next = t.base.Restate(boards...); next == nil {
+			next = t.base.Next(boards...)
+		} else if t.View == t.base && shape == t.Shape && (shape.Filter == "" || !next.Several()) { // a filter can ask for the stale clusters
+			same := *t
+			same.View, same.base = next, next
+			return &same
+		}
 	}
-	restated := t.View.Restate(boards...)
-	switch {
-	case restated == nil:
-		return Build(t.View.Next(boards...), shape)
-	case shape != t.Shape, shape.Filter != "" && restated.Several(): // a filter can ask for the stale clusters
-		return Build(restated, shape)
+	tree := Build(next.Holding(held), shape)
+	if tree.base = next; tree.View != next {
+		tree.held = held.Target()
 	}
-	next := *t
-	next.View = restated
-	return &next
+	return tree
+}
+
+// HoldsOtherThan reports whether the tree keeps an entry in view that is no longer wanted. wanted may be nil.
+func (t *Tree) HoldsOtherThan(wanted *view.Entry) bool {
+	return t.View != t.base && (wanted == nil || wanted.Target() != t.held)
 }
 
 func (t *Tree) addCause(branch *Row, index int) {

@@ -116,6 +116,15 @@ func (m *Model) Cursor() *view.Entry {
 	return nil
 }
 
+// Held is the cursor's entry if its row has left the list. That row stays until the user moves on, so that
+// the next key does not go to a row that they never chose.
+func (m *Model) Held() *view.Entry {
+	if row := m.outline.Cursor(); m.touched && m.pageShown.IsZero() && row != nil && row.Level != outline.Branch && row.Count() == 0 {
+		return row.Entry
+	}
+	return nil
+}
+
 // Selection is the first entries, up to limit, that an action would take: the marked ones that
 // pass the filter, or without marks those at the cursor.
 func (m *Model) Selection(limit int) []*view.Entry { return m.outline.Selection(limit) }

@@ -87,7 +87,8 @@ func (p *pane) draw(env screen.Env, row *outline.Row, width, height int) []canva
 	}
 	if !entry.Stuck() {
 		lines, remark = []model.Line{
-			{Label: "NOW", Text: "it has left the list: " + cmp.Or(map[string]string{"deleting": "its deletion had begun"}[entry.Left()], entry.Left())},
+			{Label: "NOW", Text: "this pod has left the list: " + cmp.Or(map[string]string{"deleting": "its deletion had begun"}[entry.Left()], entry.Left())},
+			{Label: "NEXT", Text: "R shows the workloads that are no longer stuck, and i goes to the worst incident"},
 			{Label: "WAS", Text: entry.Symptom(), Tone: model.Muted},
 		}, nil
 	}

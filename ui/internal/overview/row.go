@@ -51,6 +51,9 @@ func (m *Model) cells(row *outline.Row, now time.Time, policyWidth int) cells {
 	case outline.Leaf:
 		m.fillLeaf(&out, row, role)
 	}
+	if row.Count() == 0 && len(out.why) > 0 {
+		out.why = canvas.Join(role.Text("was: "), out.why)
+	}
 	if !since.IsZero() {
 		out.age = role.Text(model.Age(now.Sub(since)))
 	}

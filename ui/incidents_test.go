@@ -132,7 +132,7 @@ func TestARowOfSeveralWorkloadsSaysWhichAreDown(t *testing.T) {
 		s.pods(root, deployment("core", name, ready, 2), 1, model.NodeLost, "Unreachable", "node-3", "node-3")
 	}
 	d := start(t, s.Board)
-	d.sees("may be off: etcd, gateway are down", "IMPACT down: etcd, gateway; affected: auth 2/2, feed 2/2, logs 2/2")
+	d.sees("may be off: etcd, gateway are down", "IMPACT down: etcd, gateway; still serving: auth 2/2, feed 2/2")
 	d.press("enter j")
 	d.cursorOn("2/2 elsewhere")
 }

@@ -18,8 +18,8 @@ type Former struct {
 	Context string
 	// Was is its root cause in a few words.
 	Was string
-	// Left is zero while it is still stuck.
-	Left time.Time
+	// Since is when its trouble began, whichever pods it has had. Left is zero while it is still stuck.
+	Since, Left time.Time
 }
 
 // formers follows the workloads of one cluster's incidents.
@@ -38,9 +38,13 @@ func (f formers) observe(next *View, now time.Time) {
 		}
 	}
 	for id, each := range f {
-		if stuck[id] {
+		switch {
+		case stuck[id] && !each.Left.IsZero() && now.Sub(each.Left) > settleTime:
+			delete(f, id) // this is new trouble, which follow takes on afresh
+			delete(stuck, id)
+		case stuck[id]:
 			each.Left = time.Time{}
-		} else if each.Left.IsZero() {
+		case each.Left.IsZero():
 			each.Left = now
 		}
 	}
@@ -61,7 +65,7 @@ func (f formers) follow(next *View, room int) {
 				return
 			case seen[state.ID]:
 			case known == nil && room > 0:
-				f[state.ID], room = &Former{ID: state.ID, Context: each.Context, Was: each.Headline}, room-1
+				f[state.ID], room = &Former{ID: state.ID, Context: each.Context, Was: each.Headline, Since: each.Since}, room-1
 			case known != nil && !isAftermath(each.Root):
 				known.Was = each.Headline
 			}

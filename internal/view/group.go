@@ -41,6 +41,8 @@ type Group struct {
 	ready, desired int
 	// named has an entry of each of its first few workloads, those that are down first. It is nil where there is one.
 	named []*Entry
+	// idle counts the workloads that are not down, and yet serve nothing, such as Jobs.
+	idle int
 	// uncounted says that some workload's replicas are unknown.
 	uncounted bool
 }
@@ -164,6 +166,8 @@ func (g *Group) sumUp() {
 func (g *Group) addWorkload(entry *Entry) {
 	if g.Workloads++; entry.Down() {
 		g.Down++
+	} else if state := entry.State(); state == nil || !state.Replicated() || state.Ready == 0 {
+		g.idle++
 	}
 	if state := entry.State(); state != nil && state.Counted {
 		g.ready, g.desired = g.ready+state.Ready, g.desired+state.Desired

@@ -31,7 +31,11 @@ func (g *Group) Impact() string {
 		parts = append(parts, "down: "+g.list(g.named[:first], g.Down, false))
 	}
 	if others := g.Workloads - g.Down; others > 0 {
-		parts = append(parts, "affected: "+g.list(g.named[first:], others, true))
+		label := "still serving: "
+		if g.idle > 0 {
+			label = "affected: "
+		}
+		parts = append(parts, label+g.list(g.named[first:], others, true))
 	}
 	return strings.Join(parts, "; ")
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/unstick-k8s/unstick/internal/workload"
+	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 )
 
@@ -23,8 +24,9 @@ type Notice struct {
 	*Incident
 	At    time.Time
 	Ended bool
-	// Was is the headline that it had before it was put right, where it has ended.
-	Was string
+	// Where it has ended, Was is the headline that it had before it was put right, and Lasted is counted from its first pods.
+	Was    string
+	Lasted time.Duration
 }
 
 // News compares each view of one cluster with the one before. The zero value is ready for use.
@@ -85,7 +87,7 @@ func (n *News) compareIncidents(next *View, now time.Time) {
 		switch old := n.known[key]; {
 		case current[key] != nil:
 		case !old.involves(troubled()):
-			n.notices = append(n.notices, Notice{Incident: old.detached(), At: now, Ended: true, Was: n.was(old)})
+			n.notices = append(n.notices, n.endOf(old, now))
 		case !old.involves(currentWorkloads()):
 			current[key] = old.detached() // its workload is still down, or its new pods are yet to be triaged
 		}
@@ -96,11 +98,14 @@ func (n *News) compareIncidents(next *View, now time.Time) {
 	n.known = current
 }
 
-func (n *News) was(ended *Incident) string {
-	if len(ended.Workloads) > 0 && n.formers[ended.Workloads[0].ID] != nil {
-		return n.formers[ended.Workloads[0].ID].Was
+func (n *News) endOf(old *Incident, now time.Time) Notice {
+	was, since := old.Headline, old.Since
+	if len(old.Workloads) > 0 {
+		if former := n.formers[old.Workloads[0].ID]; former != nil {
+			was, since = former.Was, model.Earliest(since, former.Since)
+		}
 	}
-	return ended.Headline
+	return Notice{Incident: old.detached(), At: now, Ended: true, Was: was, Lasted: now.Sub(since)}
 }
 
 // Formers lists the workloads that have left the list, the latest first.

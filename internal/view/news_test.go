@@ -90,3 +90,22 @@ func TestFormerWorkloadsAreRememberedUpToALimit(t *testing.T) {
 		t.Errorf("%d have left, from %v on, and %d are held", len(formers), formers[0], len(news.formers))
 	}
 }
+
+func TestAnIncidentLastsFromItsFirstPodsButNotFromAnEarlierOne(t *testing.T) {
+	var news News
+	observe := func(minute time.Duration, names ...string) {
+		at, made := noon.Add(minute*time.Minute), triaged(names...)
+		for _, each := range made.Triage.Incidents {
+			each.Since = at
+		}
+		news.Observe(New(made), at)
+	}
+	for _, start := range []time.Duration{0, 60} {
+		observe(start, "api")
+		observe(start+3, "api") // its pods are replaced
+		observe(start + 4)
+		if ended := news.Ended(noon.Add((start+4)*time.Minute + settleTime)); len(ended) != 1 || ended[0].Lasted != 4*time.Minute {
+			t.Errorf("from minute %d: got %+v", start, ended)
+		}
+	}
+}

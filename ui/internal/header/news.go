@@ -41,7 +41,7 @@ func (m *Model) newsLines(env screen.Env, width int) []canvas.Line {
 	if len(ended) == 0 {
 		return nil
 	}
-	text := "after " + model.Age(ended[0].At.Sub(ended[0].Since)) + ": " + env.View.Prefix(ended[0].Context) + whatEnded(ended[0])
+	text := "after " + model.Age(ended[0].Lasted) + ": " + env.View.Prefix(ended[0].Context) + whatEnded(ended[0])
 	if env.Wall {
 		return banner(canvas.Relief, "ENDED "+text+andOthers(ended), width)
 	}

@@ -130,18 +130,28 @@ func TestNamespacePicker(t *testing.T) {
 		typed, want string
 		failure     error
 	}{
-		{"", "prod-eu:", nil},
+		{"all", "prod-eu:", nil},
 		{"shop", "prod-eu:shop", nil},
 		{"btch", "prod-eu:batch", nil},
 		{"a,b", "prod-eu:a+b", nil},
 		{"mine", "prod-eu:mine", errors.New("forbidden")},
 	} {
 		var opened []string
-		d := start(t, liveBoard(), switchable(&opened, stagingSource()))
+		d := start(t, withStatus(liveBoard(), func(status *board.Status) { status.Namespaces = []string{"web"} }), switchable(&opened, stagingSource()))
 		d.source.failure = test.failure
 		d.press("n")
 		if d.enter(test.typed); len(opened) != 1 || opened[0] != test.want {
 			t.Errorf("typing %q opened %v, want %s", test.typed, opened, test.want)
+		}
+	}
+}
+
+func TestChoosingThePresentNamespacesReconnectsOnlyAViewThatIsNotLive(t *testing.T) {
+	for state, want := range map[board.State]int{board.Live: 0, board.Forbidden: 1} {
+		var opened []string
+		d := start(t, withStatus(liveBoard(), func(status *board.Status) { status.State = state }), switchable(&opened, stagingSource()))
+		if d.press("n enter"); len(opened) != want {
+			t.Errorf("%s: opened %v", state, opened)
 		}
 	}
 }

@@ -45,6 +45,9 @@ func (a *app) pickNamespace() tea.Msg {
 	return screen.Open(picker.New(picker.Options{
 		Title: "Namespaces", Names: slices.Compact([]string{allNamespaces, current}), Current: []string{current}, FreeText: true, ListMore: a.conn.namespaceLister(),
 		Pick: func(name string) tea.Msg {
+			if name == current && a.conn.view().Status().Current() {
+				return nil // a new connection would forget the marks, and what is no longer stuck
+			}
 			if name == allNamespaces {
 				name = ""
 			}

@@ -51,7 +51,7 @@ func Formers(list func() []view.Former, counterOf func(context string) Counter) 
 
 func formerTable(formers []view.Former, found counts) pager.Content {
 	if len(formers) == 0 {
-		return pager.Message(canvas.Muted, "No workload has left the list since unstick began to watch.")
+		return pager.Message(canvas.Muted, "No workload has left the list since this view was opened.")
 	}
 	return func(env screen.Env, width int) []canvas.Line {
 		rows := []model.Line{{Cells: []string{"WORKLOAD", "NOW", "LEFT", "WAS"}, Tone: model.Muted}}

@@ -87,6 +87,7 @@ func allUnready(t *testing.T, own *lab) {
 	s.poll("the Service to be named", func() bool {
 		return strings.Contains(s.run("explain", "deploy/api", "--patience", "1h").stdout, "0 of 2 ready; Service api has no ready endpoint")
 	})
+	s.run("explain", "deploy/api", "--patience", "1h").expect(0, "it has been Ready, so a new pod may help")
 	dump := s.write("dump.json", s.kubectl("get", "pods,deployments,events", "-o", "json"))
 	if found := s.findings("-f", dump, "--patience", "1h"); len(found) != 2 || *found[0].Replicas != (report.Replicas{Desired: 2}) {
 		t.Errorf("from a dump: %+v", found)

@@ -61,6 +61,9 @@ func withTriage(section model.Section, about lines, member *incident.Membership,
 		return false
 	})
 	why := slices.IndexFunc(kept, func(line model.Line) bool { return line.Label == "WHY" })
+	if why >= 0 && len(root) > 0 && strings.HasSuffix(kept[why].Text, root[0].Text) {
+		root = nil // WHY has said it
+	}
 	section.Lines = slices.Insert(kept, why+1, slices.Concat(root, about, fix)...)
 	return section
 }
@@ -71,15 +74,10 @@ func overrulesSymptom(root *incident.Root) bool {
 	return root != nil && (root.Repaired || root.Code == incident.TooLarge)
 }
 
-// withoutSymptomAdvice drops NEXT where there is a FIX, and a ROOT that WHY has said already, for a pane that has little room.
+// withoutSymptomAdvice drops NEXT where there is a FIX, for a pane that has little room.
 func withoutSymptomAdvice(section model.Section) model.Section {
 	if slices.ContainsFunc(section.Lines, func(line model.Line) bool { return line.Label == "FIX" }) {
 		section.Lines = slices.DeleteFunc(section.Lines, func(line model.Line) bool { return line.Label == "NEXT" })
-	}
-	why := slices.IndexFunc(section.Lines, func(line model.Line) bool { return line.Label == "WHY" })
-	root := slices.IndexFunc(section.Lines, func(line model.Line) bool { return line.Label == "ROOT" })
-	if why >= 0 && root >= 0 && strings.HasSuffix(section.Lines[why].Text, section.Lines[root].Text) {
-		section.Lines = slices.Delete(section.Lines, root, root+1)
 	}
 	return section
 }

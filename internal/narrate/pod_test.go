@@ -26,3 +26,11 @@ func TestARolloutRestartIsCalledOne(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestARootThatWhyHasSaidIsNotRepeated(t *testing.T) {
+	root := &incident.Root{Code: incident.PodSecurity, Certain: true, Summary: "it violates Pod Security"}
+	symptom := model.Section{Lines: []model.Line{{Label: "WHY", Text: "it cannot create its pods: " + root.Summary}}}
+	if got := withTriage(symptom, nil, &incident.Membership{Incident: &incident.Incident{Root: root}, Own: root}, board.Live).Lines; len(got) != 1 {
+		t.Errorf("got %+v", got)
+	}
+}

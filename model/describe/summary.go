@@ -118,6 +118,8 @@ func nextStep(item *board.Item, terminal shell) (next, run string) {
 		return item.Pod.Node + " is marked out-of-service, so the pod can be force-deleted", actionCommand(model.ForceDelete)(terminal)
 	case awaitsNewTemplate(item):
 		return "its StatefulSet's template has changed since: delete the pod to get the new one", actionCommand(model.Delete)(terminal)
+	case item.Cause == cause.ReadinessProbe && !item.Pod.NeverReady() && item.Related.Workload != nil && item.Related.Workload.Replicated():
+		return advice.Next + "; it has been Ready, so a new pod may help: evict it", terminal.write(advice.Run)
 	case item.Queued && item.Cause != cause.Gated:
 		return "wait: room is being made for it", terminal.events()
 	}

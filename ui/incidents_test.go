@@ -186,3 +186,12 @@ func TestARowThatHasLeftStaysUntilTheCursorMovesOn(t *testing.T) {
 	d.cursorOn("web/search")
 	d.misses("web/geo")
 }
+
+func TestAMenuThatWasOpenedDuringTheLoadComesAlive(t *testing.T) {
+	d := start(t, withStatus(newScene().badRollout().Board, func(status *board.Status) { status.State = board.Loading }))
+	d.press(".")
+	d.sees("no: the view is not current (loading)")
+	d.publish(newScene().badRollout().Board)
+	d.sees("fixes #1")
+	d.misses("not current")
+}

@@ -24,6 +24,9 @@ type menu struct {
 	list    widget.List
 	// refusals holds the reasons by offer, once the user's rights are known.
 	refusals map[int]string
+	// scope is the menu's, and judging that of its latest search for refusals, when off said why actions were off.
+	scope, judging screen.Scope
+	off            string
 }
 
 func openMenu(env screen.Env, sources Sources, entries []*view.Entry) tea.Msg {
@@ -49,7 +52,29 @@ func openUndoMenu(env screen.Env, sources Sources) tea.Msg {
 }
 
 func (m *menu) Init(env screen.Env, scope screen.Scope) tea.Msg {
-	return screen.Fetch(scope, func(ctx context.Context) (map[int]string, error) {
+	m.scope, m.judging = scope, scope.Child()
+	return m.judge(env)
+}
+
+// ViewChanged judges the offers again when actions go on or off, as when the menu was opened during the load.
+func (m *menu) ViewChanged(env screen.Env) tea.Msg {
+	if m.whyOff(env) == m.off {
+		return nil
+	}
+	return m.judge(env)
+}
+
+func (m *menu) whyOff(env screen.Env) (reasons string) {
+	for _, each := range m.offers {
+		reasons += whyOff(env, each.context()) + "\n"
+	}
+	return reasons
+}
+
+func (m *menu) judge(env screen.Env) tea.Msg {
+	m.judging.End()
+	m.judging, m.off = m.scope.Child(), m.whyOff(env)
+	return screen.Fetch(m.judging, func(ctx context.Context) (map[int]string, error) {
 		return m.findRefusals(ctx, env), nil
 	}, func(_ screen.Env, refusals map[int]string, _ error) tea.Msg {
 		m.refusals = refusals

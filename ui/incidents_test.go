@@ -195,3 +195,12 @@ func TestAMenuThatWasOpenedDuringTheLoadComesAlive(t *testing.T) {
 	d.sees("fixes #1")
 	d.misses("not current")
 }
+
+func TestTheNextIncidentIsOneThatTheFilterShows(t *testing.T) {
+	d := start(t, badNight())
+	d.filter("ledger|cart")
+	for _, name := range []string{"cart", "ledger", "cart"} {
+		d.press("i")
+		d.cursorOn(name)
+	}
+}

@@ -4,10 +4,12 @@
 package outline
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 	"time"
 
+	"github.com/unstick-k8s/unstick/internal/incident"
 	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
@@ -113,6 +115,20 @@ func (t *Tree) Update(boards []*board.Board, shape Shape, held *view.Entry) *Tre
 // HoldsOtherThan reports whether the tree keeps an entry in view that is no longer wanted. wanted may be nil.
 func (t *Tree) HoldsOtherThan(wanted *view.Entry) bool {
 	return t.View != t.base && (wanted == nil || wanted.Target() != t.held)
+}
+
+// Leads gives the entry at which to look at an incident: its own lead, or the first that passes the filter. That is nil if none does.
+func (t *Tree) Leads() func(*view.Incident) *view.Entry {
+	first := map[*incident.Incident]*view.Entry{}
+	if t.Shape.Filter != "" {
+		t.root.eachStuck(func(leaf *Row) { first[leaf.Entry.Incident()] = cmp.Or(first[leaf.Entry.Incident()], leaf.Entry) })
+	}
+	return func(of *view.Incident) *view.Entry {
+		if of.Lead != nil && t.leaf(of.Lead.Target()) != nil {
+			return of.Lead
+		}
+		return first[of.Incident]
+	}
 }
 
 func (t *Tree) addCause(branch *Row, index int) {

@@ -116,13 +116,18 @@ func (m *Model) sortBinding(key string, order view.Order) keys.Binding {
 	}))
 }
 
+// nextIncident passes over those that the filter hides.
 func (m *Model) nextIncident() {
-	incidents, next := slices.DeleteFunc(slices.Clone(m.Tree().View.Incidents), func(each *view.Incident) bool { return each.Lead == nil }), 0
+	incidents, next := m.Tree().View.Incidents, 0
 	if cursor := m.Cursor(); cursor != nil {
 		next = slices.IndexFunc(incidents, func(each *view.Incident) bool { return each.Incident == cursor.Incident() }) + 1
 	}
-	if len(incidents) > 0 {
-		m.outline.Reveal(incidents[next%len(incidents)].Lead.Target())
+	leads := m.Tree().Leads()
+	for _, each := range slices.Concat(incidents[next:], incidents[:next]) {
+		if lead := leads(each); lead != nil {
+			m.outline.Reveal(lead.Target())
+			return
+		}
 	}
 }
 

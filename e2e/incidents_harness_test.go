@@ -161,7 +161,7 @@ func (s *space) copiesFix(word string, found report.Incident) {
 func (s *space) undo(term *terminal, action, name string) {
 	s.t.Helper()
 	term.press(escape)
-	term.see("left in place")
+	term.see("live", "left in place")
 	term.press("u")
 	term.see(action + " node/" + name)
 	term.press(enter)

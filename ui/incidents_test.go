@@ -179,7 +179,7 @@ func TestARowThatHasLeftStaysUntilTheCursorMovesOn(t *testing.T) {
 		d.publish(&without)
 		d.cursorOn("web/geo")
 	}
-	d.sees("was: readiness probe fails", "pod deleting", "this pod has left the list")
+	d.sees("was: readiness probe fails", "pod deleted", "this pod has left the list")
 	d.ask("E")
 	d.sees("no stuck pod here")
 	d.press("j")

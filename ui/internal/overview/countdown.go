@@ -63,7 +63,7 @@ func countdownWords(entry *view.Entry, from *board.Board, now time.Time) (role c
 	case entry.Left() == "recovered":
 		return canvas.Good, "", []string{entry.Left()}
 	case entry.Left() == "deleting", entry.Left() == "gone": // a row may have its workload's name
-		return canvas.Accent, "", []string{"pod " + entry.Left()}
+		return canvas.Accent, "", []string{"pod deleted"}
 	case entry.Left() != "":
 		return canvas.Accent, "", []string{entry.Left()}
 	case item.Verdict.Deadline.IsZero() && item.Snoozed:

@@ -26,17 +26,7 @@ type Former struct {
 type formers map[workload.ID]*Former
 
 func (f formers) observe(next *View, now time.Time) {
-	stuck := map[workload.ID]bool{}
-	for _, entry := range next.Entries {
-		if entry.Stuck() && f[entry.Workload()] != nil {
-			stuck[entry.Workload()] = true
-		}
-	}
-	for _, state := range next.Down {
-		if f[state.ID] != nil {
-			stuck[state.ID] = true
-		}
-	}
+	stuck := f.stuckIn(next)
 	for id, each := range f {
 		switch {
 		case stuck[id] && !each.Left.IsZero() && now.Sub(each.Left) > settleTime:
@@ -52,6 +42,31 @@ func (f formers) observe(next *View, now time.Time) {
 		delete(f, oldest.ID)
 	}
 	f.follow(next, mostFollowed-len(stuck))
+}
+
+// stuckIn finds those that the view still has. It runs on the UI loop, so it goes by the incidents where it can:
+// working out every entry's workload is several times slower.
+func (f formers) stuckIn(next *View) map[workload.ID]bool {
+	stuck := map[workload.ID]bool{}
+	note := func(id workload.ID) {
+		if f[id] != nil {
+			stuck[id] = true
+		}
+	}
+	for _, each := range next.Incidents {
+		for i := range each.Workloads {
+			note(each.Workloads[i].ID)
+		}
+	}
+	for _, entry := range next.Entries {
+		if entry.Member == nil && len(f) > 0 && entry.Stuck() {
+			note(entry.Workload())
+		}
+	}
+	for i := range next.Down {
+		note(next.Down[i].ID)
+	}
+	return stuck
 }
 
 // follow notes the roots of the worst workloads, and takes on that many new ones.

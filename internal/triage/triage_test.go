@@ -124,7 +124,8 @@ func TestCallersAreToldWhetherToWaitForAServiceThatIsBack(t *testing.T) {
 	} {
 		for callers, want := range map[int]int{1: 1, 2: each.incidents} {
 			found := incidents(t, []any{caller("api", "db"), caller("web", "db")}[:callers], readyDatabase(each.readySince))
-			if len(found) != want || found[0].Repaired != each.repaired || !strings.Contains(found[0].Fix.Summary, each.fix) {
+			if len(found) != want || found[0].Repaired != each.repaired || !strings.Contains(found[0].Fix.Summary, each.fix) ||
+				!strings.Contains(found[0].Summary+found[0].Fix.Summary, "Service db is ready") {
 				t.Errorf("ready since %s, with %d callers: %d incidents, and the first is %+v", each.readySince, callers, len(found), found[0].Root)
 			}
 		}

@@ -63,9 +63,9 @@ func (c *Case) followAddress(found *conclusion) {
 		return
 	}
 	if fault, fix := c.faultOfService(service, i); fault != "" {
-		found.Object = target.Target{Context: c.Board.Status.Source, Kind: kindService, Namespace: service.Namespace, Name: service.Name}
+		found.Object = c.serviceObject(service)
 		found.Summary = "Service " + service.Name + " " + fault
-		found.Fix = incident.Fix{Summary: fix, Command: c.kubectlIn(service.Namespace, "describe", "service/"+service.Name)}
+		found.Fix = c.lookAtService(service, fix)
 	} else if found.Code == incident.ConnectionFailed {
 		c.noteServing(found, service)
 	}
@@ -92,7 +92,7 @@ func (c *Case) noteServing(found *conclusion, service *corev1.Service) {
 		found.Repaired, found.Fix = true, incident.Fix{Summary: "delete the pods to restart them, unless they reconnect by themselves", Action: model.Delete}
 	}
 	common := found.Root
-	common.Object = target.Target{Context: c.Board.Status.Source, Kind: kindService, Namespace: service.Namespace, Name: service.Name}
+	common.Object = c.serviceObject(service)
 	if found.common = &common; found.Repaired {
 		found.Summary = name + " is ready again, and " + container.Name + " has not been restarted since"
 		common.Headline, common.Summary = name+" is back", name+" is ready again; its callers have yet to restart"
@@ -101,10 +101,15 @@ func (c *Case) noteServing(found *conclusion, service *corev1.Service) {
 	found.Summary = name + " is ready now, but " + container.Name + " has started since and cannot reach it"
 	found.Fix.Summary = "waiting will not help: " + found.Fix.Summary
 	common.Headline, common.Summary = name+" is up, but not reached", name+" is ready now, yet callers started since fail"
-	common.Fix = incident.Fix{
-		Summary: "waiting will not help: check the Service's endpoints, and the address that its callers are given",
-		Command: c.kubectlIn(service.Namespace, "describe", "service/"+service.Name),
-	}
+	common.Fix = c.lookAtService(service, "waiting will not help: check the Service's endpoints, and the address that its callers are given")
+}
+
+func (s *scene) serviceObject(service *corev1.Service) target.Target {
+	return target.Target{Context: s.Board.Status.Source, Kind: kindService, Namespace: service.Namespace, Name: service.Name}
+}
+
+func (s *scene) lookAtService(service *corev1.Service, summary string) incident.Fix {
+	return incident.Fix{Summary: summary, Command: s.kubectlIn(service.Namespace, "describe", "service/"+service.Name)}
 }
 
 // readySince is when the first of the Service's Ready pods became so, or zero if none is seen.

@@ -8,6 +8,7 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/internal/incident"
@@ -143,23 +144,38 @@ func (c *Case) deadWebhook(found *conclusion, refused workload.Denial) {
 	}
 }
 
-func (c *Case) webhookConfiguration(webhook string) target.Target {
-	validating, _ := evidence.List[admissionv1.ValidatingWebhookConfiguration](c.Evidence, "")
-	mutating, _ := evidence.List[admissionv1.MutatingWebhookConfiguration](c.Evidence, "")
-	// Mutating webhooks are called first.
+func (c *Case) webhookConfiguration(name string) target.Target {
+	if found, _ := webhooksNamed(name, c.Evidence); len(found) > 0 {
+		return c.clusterObject(found[0].kind, found[0].configuration)
+	}
+	return target.Target{}
+}
+
+// webhook is one entry of a configuration of that kind.
+type webhook struct {
+	kind, configuration string
+	// failsClosed says that a request is refused when the webhook does not answer.
+	failsClosed bool
+}
+
+// webhooksNamed lists them in the order in which they are called, which is the mutating ones first.
+func webhooksNamed(wanted string, reader *evidence.Reader) (found []webhook, known bool) {
+	validating, validatingKnown := evidence.List[admissionv1.ValidatingWebhookConfiguration](reader, "")
+	mutating, mutatingKnown := evidence.List[admissionv1.MutatingWebhookConfiguration](reader, "")
+	add := func(kind, configuration, name string, policy *admissionv1.FailurePolicyType) {
+		if name == wanted {
+			found = append(found, webhook{kind, configuration, ptr.Deref(policy, admissionv1.Fail) == admissionv1.Fail})
+		}
+	}
 	for _, configuration := range mutating {
 		for _, each := range configuration.Webhooks {
-			if each.Name == webhook {
-				return c.clusterObject("MutatingWebhookConfiguration", configuration.Name)
-			}
+			add("MutatingWebhookConfiguration", configuration.Name, each.Name, each.FailurePolicy)
 		}
 	}
 	for _, configuration := range validating {
 		for _, each := range configuration.Webhooks {
-			if each.Name == webhook {
-				return c.clusterObject("ValidatingWebhookConfiguration", configuration.Name)
-			}
+			add("ValidatingWebhookConfiguration", configuration.Name, each.Name, each.FailurePolicy)
 		}
 	}
-	return target.Target{}
+	return found, validatingKnown && mutatingKnown
 }

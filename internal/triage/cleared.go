@@ -5,10 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	"k8s.io/utils/ptr"
 
 	"github.com/unstick-k8s/unstick/internal/evidence"
 	"github.com/unstick-k8s/unstick/internal/workload"
@@ -33,9 +31,9 @@ func cleared(row *workload.Uncreated, reader *evidence.Reader) string {
 			return "quota " + denial.Name + " has room now"
 		}
 	case denial.Cause == workload.Webhook:
-		if policies, known := failurePolicies(denial.Name, reader); known && len(policies) == 0 {
+		if found, known := webhooksNamed(denial.Name, reader); known && len(found) == 0 {
 			return "webhook " + denial.Name + " is gone"
-		} else if known && denial.Unreachable && !slices.Contains(policies, admissionv1.Fail) {
+		} else if known && denial.Unreachable && !slices.ContainsFunc(found, func(each webhook) bool { return each.failsClosed }) {
 			return "webhook " + denial.Name + " is now ignored when it fails"
 		}
 	case denial.Cause == workload.PodSecurity:
@@ -49,28 +47,6 @@ func cleared(row *workload.Uncreated, reader *evidence.Reader) string {
 		}
 	}
 	return ""
-}
-
-// failurePolicies has one for each webhook of that name.
-func failurePolicies(name string, reader *evidence.Reader) (policies []admissionv1.FailurePolicyType, known bool) {
-	validating, validatingKnown := evidence.List[admissionv1.ValidatingWebhookConfiguration](reader, "")
-	mutating, mutatingKnown := evidence.List[admissionv1.MutatingWebhookConfiguration](reader, "")
-	add := func(webhook string, policy *admissionv1.FailurePolicyType) {
-		if webhook == name {
-			policies = append(policies, ptr.Deref(policy, admissionv1.Fail))
-		}
-	}
-	for _, each := range validating {
-		for _, hook := range each.Webhooks {
-			add(hook.Name, hook.FailurePolicy)
-		}
-	}
-	for _, each := range mutating {
-		for _, hook := range each.Webhooks {
-			add(hook.Name, hook.FailurePolicy)
-		}
-	}
-	return policies, validatingKnown && mutatingKnown
 }
 
 func hasRoom(quota *corev1.ResourceQuota, exceeded []workload.Usage) bool {

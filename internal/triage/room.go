@@ -43,7 +43,7 @@ func (c *Case) noRoom(pod *corev1.Pod, obstacle fit.Obstacle, nearest []fit.Verd
 	root.Headline, root.Summary = "no room for "+wanted, "the nodes have too little "+obstacle.Subject+" free"
 	root.Fix = incident.Fix{Summary: "add a node, or scale down what holds the room"}
 	holders := holdersOf(name, fit.Requests(pod)[name], nearest)
-	root.Evidence = []string{"the room is held by " + few(holders.names())}
+	root.Evidence = []string{"the room is held by " + few(holderNames(holders))}
 	hog := slices.IndexFunc(holders, func(each *holder) bool { return each.ID != c.Workload && each.inTheWay && each.scalable })
 	if hog >= 0 {
 		root.Fix = c.scaleDown(holders[hog], obstacle.Subject)
@@ -97,13 +97,11 @@ type holder struct {
 	scalable bool
 }
 
-type holders []*holder
-
 // holdersOf lists the workloads that have some of the resource on those nodes, the largest first.
-func holdersOf(name corev1.ResourceName, wanted resource.Quantity, nodes []fit.Verdict) holders {
+func holdersOf(name corev1.ResourceName, wanted resource.Quantity, nodes []fit.Verdict) []*holder {
 	byID := map[workload.ID]*holder{}
 	for _, node := range nodes {
-		free, freeWithout := node.Free(name), map[workload.ID]resource.Quantity{}
+		onNode := map[workload.ID]resource.Quantity{}
 		for _, resident := range node.Residents {
 			amount, pod := fit.Requests(resident)[name], trim.Pod(resident)
 			if amount.IsZero() {
@@ -114,18 +112,21 @@ func holdersOf(name corev1.ResourceName, wanted resource.Quantity, nodes []fit.V
 				byID[id] = &holder{ID: id, each: amount, scalable: id.Replicated() && id.Kind != target.KindDaemonSet && !pod.Critical}
 			}
 			byID[id].held.Add(amount)
-			room, begun := freeWithout[id]
-			if !begun {
-				room = free.DeepCopy()
+			share := onNode[id]
+			share.Add(amount)
+			onNode[id] = share
+		}
+		free := node.Free(name)
+		for id, share := range onNode {
+			if share.Add(free); share.Cmp(wanted) >= 0 {
+				byID[id].inTheWay = true
 			}
-			room.Add(amount)
-			freeWithout[id], byID[id].inTheWay = room, byID[id].inTheWay || room.Cmp(wanted) >= 0
 		}
 	}
 	return slices.SortedFunc(maps.Values(byID), func(a, b *holder) int { return cmp.Or(b.held.Cmp(a.held), a.Compare(b.ID)) })
 }
 
-func (all holders) names() []string {
+func holderNames(all []*holder) []string {
 	names := make([]string, len(all))
 	for i, each := range all {
 		names[i] = each.String() + " (" + fit.Amount(each.held) + ")"

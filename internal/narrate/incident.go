@@ -29,10 +29,17 @@ func Quoted(root *incident.Root) string {
 
 // Harm says whom an incident hurts, as in "postgres is down, and 4 workloads wait on it".
 func Harm(of *incident.Incident) string {
+	whole, _ := Harms(of)
+	return whole
+}
+
+// Harms is Harm, and the part of it to keep on a narrow screen: what is down, or else a count.
+func Harms(of *incident.Incident) (whole, worst string) {
 	var parts []string
 	down, others := ownWorkloads(of)
-	if len(down) > 0 {
-		parts = append(parts, areDown(down))
+	if worst = model.Plural(len(of.Workloads), "workload"); len(down) > 0 {
+		worst = phrase.Few(down, 3) + agree(len(down), " is down", " are down")
+		parts = append(parts, worst)
 	}
 	if len(others) > 0 {
 		parts = append(parts, phrase.Few(others, 3)+agree(len(others), " is affected", " are affected"))
@@ -40,19 +47,7 @@ func Harm(of *incident.Incident) string {
 	if of.Waiting > 0 {
 		parts = append(parts, "and "+model.Plural(of.Waiting, "workload")+agree(of.Waiting, " waits on it", " wait on it"))
 	}
-	return cmp.Or(strings.Join(parts, ", "), "no pod waits for it")
-}
-
-// WorstHarm is the part of Harm to keep on a narrow screen: what is down, or else a count.
-func WorstHarm(of *incident.Incident) string {
-	if down, _ := ownWorkloads(of); len(down) > 0 {
-		return areDown(down)
-	}
-	return model.Plural(len(of.Workloads), "workload")
-}
-
-func areDown(names []string) string {
-	return phrase.Few(names, 3) + agree(len(names), " is down", " are down")
+	return cmp.Or(strings.Join(parts, ", "), "no pod waits for it"), worst
 }
 
 // ownWorkloads names those that do not merely wait on the others.

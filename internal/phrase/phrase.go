@@ -9,10 +9,15 @@ import (
 
 // Few names the first of many, as in "a, b and 3 more".
 func Few(names []string, most int) string {
-	if len(names) <= most {
-		return strings.Join(names, ", ")
+	return FirstOf(names[:min(len(names), most)], len(names))
+}
+
+// FirstOf is Few for a caller that has only the first names of that many.
+func FirstOf(first []string, total int) string {
+	if total <= len(first) {
+		return strings.Join(first, ", ")
 	}
-	return strings.Join(names[:most], ", ") + " and " + model.Thousands(len(names)-most) + " more"
+	return strings.Join(first, ", ") + " and " + model.Thousands(total-len(first)) + " more"
 }
 
 // Risk says what a guard protects from, for any number of pods.

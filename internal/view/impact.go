@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/unstick-k8s/unstick/internal/narrate"
+	"github.com/unstick-k8s/unstick/internal/phrase"
 	"github.com/unstick-k8s/unstick/model"
 )
 
@@ -51,8 +52,5 @@ func (g *Group) list(entries []*Entry, total int, withCounts bool) string {
 			names[i] += " " + ready
 		}
 	}
-	if more := total - len(names); more > 0 {
-		return strings.Join(names, ", ") + " and " + model.Thousands(more) + " more"
-	}
-	return strings.Join(names, ", ")
+	return phrase.FirstOf(names, total)
 }

@@ -27,20 +27,12 @@ type Incident struct {
 	harm, worstHarm string
 }
 
-// Harm says whom it hurts.
-func (i *Incident) Harm() string {
+// Harms says whom it hurts, in full and in fewer words.
+func (i *Incident) Harms() (whole, worst string) {
 	if i.harm == "" {
-		return narrate.Harm(i.Incident)
+		return narrate.Harms(i.Incident)
 	}
-	return i.harm
-}
-
-// WorstHarm is Harm in fewer words.
-func (i *Incident) WorstHarm() string {
-	if i.worstHarm == "" {
-		return narrate.WorstHarm(i.Incident)
-	}
-	return i.worstHarm
+	return i.harm, i.worstHarm
 }
 
 func incidentsOf(entries []*Entry) (incidents []*Incident) {
@@ -79,7 +71,7 @@ func incidentsWithoutRows(from *board.Board) (incidents []*Incident) {
 func newIncident(context string, whole *incident.Incident, lead *Entry) *Incident {
 	made := &Incident{Incident: whole, Context: context, Key: context + "/" + whole.ID, Lead: lead}
 	if len(whole.Workloads) > 1 {
-		made.harm, made.worstHarm = narrate.Harm(whole), narrate.WorstHarm(whole)
+		made.harm, made.worstHarm = narrate.Harms(whole)
 	}
 	return made
 }

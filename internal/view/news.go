@@ -51,7 +51,7 @@ func (n *News) Observe(next *View, now time.Time) (wentDown bool) {
 		n.formers = formers{}
 	}
 	n.formers.observe(next, now)
-	if n.known != nil || !slices.ContainsFunc(next.Boards, func(each *board.Board) bool { return each.Triage == nil || each.Triage.Pending > 0 }) {
+	if n.known != nil || !slices.ContainsFunc(next.Boards, awaitsTriage) {
 		n.compareIncidents(next, now)
 	}
 	return wentDown

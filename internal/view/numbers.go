@@ -23,19 +23,21 @@ func (v *View) Number(of *incident.Incident) string { return "#" + strconv.Itoa(
 // so that "#2" means one thing for as long as people talk about it.
 func (v *View) Next(boards ...*board.Board) *View {
 	next := New(boards...)
-	if v.Settled() {
+	if v.settled() {
 		next.keepNumbers(v)
 	}
 	return next
 }
 
-// Settled reports whether the first load and its triage are over, until which the order of incidents means little.
-func (v *View) Settled() bool {
+// settled reports whether the first load and its triage are over, until which the order of incidents means little.
+func (v *View) settled() bool {
 	unsettled := func(each *board.Board) bool {
-		return each.Status.State == board.Loading || each.Status.Current() && (each.Triage == nil || each.Triage.Pending > 0)
+		return each.Status.State == board.Loading || each.Status.Current() && awaitsTriage(each)
 	}
 	return v.numbers.kept || (slices.ContainsFunc(v.Boards, func(each *board.Board) bool { return each.Status.Current() }) && !slices.ContainsFunc(v.Boards, unsettled))
 }
+
+func awaitsTriage(of *board.Board) bool { return of.Triage == nil || of.Triage.Pending > 0 }
 
 func (v *View) numberByRank() {
 	v.numbers.of = make(map[*incident.Incident]int, len(v.Incidents))

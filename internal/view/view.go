@@ -4,12 +4,11 @@ package view
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/unstick-k8s/unstick/internal/action"
+	"github.com/unstick-k8s/unstick/internal/phrase"
 	"github.com/unstick-k8s/unstick/internal/target"
 	"github.com/unstick-k8s/unstick/internal/workload"
-	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
 )
 
@@ -85,10 +84,7 @@ func (v *View) DownNames() string {
 			names = append(names, name)
 		}
 	}
-	if more := len(v.Down) - len(names); more > 0 {
-		return strings.Join(names, ", ") + " and " + model.Thousands(more) + " more"
-	}
-	return strings.Join(names, ", ")
+	return phrase.FirstOf(names, len(v.Down))
 }
 
 // Primary is the board whose status stands for the view's. It is one that sees least, so that the

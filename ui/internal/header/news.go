@@ -35,7 +35,8 @@ func standingLine(env screen.Env, width int) []canvas.Line {
 // newsLines tell of the incidents that have just ended. On a wall they are a banner, and tell of new ones too.
 func (m *Model) newsLines(env screen.Env, width int) []canvas.Line {
 	if begun := m.latest(env, (*view.News).Begun); env.Wall && len(begun) > 0 {
-		return banner(canvas.Alarm, "NEW: "+env.View.Prefix(begun[0].Context)+begun[0].Summary+": "+begun[0].Harm()+andOthers(begun), width)
+		harm, _ := begun[0].Harms()
+		return banner(canvas.Alarm, "NEW: "+env.View.Prefix(begun[0].Context)+begun[0].Summary+": "+harm+andOthers(begun), width)
 	}
 	ended := m.latest(env, (*view.News).Ended)
 	if len(ended) == 0 {

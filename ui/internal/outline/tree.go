@@ -117,18 +117,22 @@ func (t *Tree) HoldsOtherThan(wanted *view.Entry) bool {
 	return t.View != t.base && (wanted == nil || wanted.Target() != t.held)
 }
 
-// Leads gives the entry at which to look at an incident: its own lead, or the first that passes the filter. That is nil if none does.
-func (t *Tree) Leads() func(*view.Incident) *view.Entry {
-	first := map[*incident.Incident]*view.Entry{}
+// FirstShown finds the first of the incidents that has a row, and returns its lead, or else its first entry that
+// passes the filter. It is nil if none has a row.
+func (t *Tree) FirstShown(incidents []*view.Incident) *view.Entry {
+	passing := map[*incident.Incident]*view.Entry{}
 	if t.Shape.Filter != "" {
-		t.root.eachStuck(func(leaf *Row) { first[leaf.Entry.Incident()] = cmp.Or(first[leaf.Entry.Incident()], leaf.Entry) })
+		t.root.eachStuck(func(leaf *Row) { passing[leaf.Entry.Incident()] = cmp.Or(passing[leaf.Entry.Incident()], leaf.Entry) })
 	}
-	return func(of *view.Incident) *view.Entry {
-		if of.Lead != nil && t.leaf(of.Lead.Target()) != nil {
-			return of.Lead
+	for _, each := range incidents {
+		if each.Lead != nil && t.leaf(each.Lead.Target()) != nil {
+			return each.Lead
 		}
-		return first[of.Incident]
+		if entry := passing[each.Incident]; entry != nil {
+			return entry
+		}
 	}
+	return nil
 }
 
 func (t *Tree) addCause(branch *Row, index int) {

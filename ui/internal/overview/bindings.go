@@ -122,12 +122,8 @@ func (m *Model) nextIncident() {
 	if cursor := m.Cursor(); cursor != nil {
 		next = slices.IndexFunc(incidents, func(each *view.Incident) bool { return each.Incident == cursor.Incident() }) + 1
 	}
-	leads := m.Tree().Leads()
-	for _, each := range slices.Concat(incidents[next:], incidents[:next]) {
-		if lead := leads(each); lead != nil {
-			m.outline.Reveal(lead.Target())
-			return
-		}
+	if entry := m.Tree().FirstShown(slices.Concat(incidents[next:], incidents[:next])); entry != nil {
+		m.outline.Reveal(entry.Target())
 	}
 }
 

@@ -50,12 +50,13 @@ func incidentLine(in *view.View, of *view.Incident, width int) canvas.Line {
 	}
 	lead := canvas.Join(role.Text(in.Number(of.Incident)+" "), clustersOf(in, of, width/3), role.Text(canvas.TextIf(!of.Certain && of.Code != incident.Unknown, "likely: ")))
 	summary, headline := canvas.Join(lead, role.Text(model.Bound(of.Summary, 400))), canvas.Join(lead, role.Text(of.Headline))
-	var wordings []canvas.Line
-	for _, harm := range []canvas.Line{canvas.Plain.Text(of.Harm()), canvas.Plain.Text(of.WorstHarm())} {
-		wordings = append(wordings, canvas.JoinWith(": ", summary, harm))
-		if of.Down || len(wordings) == 1 { // a mere count is not worth the summary
-			wordings = append(wordings, canvas.JoinWith(": ", headline, harm))
-		}
+	whole, worst := of.Harms()
+	with := func(root canvas.Line, harm string) canvas.Line {
+		return canvas.JoinWith(": ", root, canvas.Plain.Text(harm))
+	}
+	wordings := []canvas.Line{with(summary, whole), with(headline, whole), with(summary, worst)}
+	if of.Down { // a mere count is not worth the summary
+		wordings = append(wordings, with(headline, worst))
 	}
 	return canvas.FirstThatFits(width, append(wordings, summary)...)
 }

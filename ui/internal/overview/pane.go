@@ -85,9 +85,12 @@ func (p *pane) draw(env screen.Env, row *outline.Row, width, height int) []canva
 	if entry.Item != nil {
 		lines = slices.Concat(lines, latestWarnings(entry.Item, env.Now))
 	}
-	if !entry.Stuck() {
+	if how := entry.Left(); how != "" {
+		if how == "deleting" {
+			how = "its deletion had begun"
+		}
 		lines, remark = []model.Line{
-			{Label: "NOW", Text: "this pod has left the list: " + cmp.Or(map[string]string{"deleting": "its deletion had begun"}[entry.Left()], entry.Left())},
+			{Label: "NOW", Text: "this pod has left the list: " + how},
 			{Label: "NEXT", Text: "R shows the workloads that are no longer stuck, and i goes to the worst incident"},
 			{Label: "WAS", Text: entry.Symptom(), Tone: model.Muted},
 		}, nil

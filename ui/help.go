@@ -9,6 +9,7 @@ import (
 	"github.com/unstick-k8s/unstick/internal/view"
 	"github.com/unstick-k8s/unstick/model"
 	"github.com/unstick-k8s/unstick/model/board"
+	"github.com/unstick-k8s/unstick/model/describe"
 	"github.com/unstick-k8s/unstick/ui/internal/flow"
 	"github.com/unstick-k8s/unstick/ui/internal/keys"
 	"github.com/unstick-k8s/unstick/ui/internal/pages"
@@ -77,7 +78,11 @@ func (a *app) toggleHelp() tea.Msg {
 func legend() []model.Section {
 	holds := model.Section{Title: "Holds: why the policy would not act"}
 	for _, hold := range view.Holds {
-		holds.Lines = append(holds.Lines, model.Line{Cells: []string{"held: " + hold.Words, hold.Meaning}})
+		meaning := hold.Meaning
+		if inPane := describe.Held(hold.Code); inPane != hold.Words {
+			meaning += " (the pane says: " + inPane + ")"
+		}
+		holds.Lines = append(holds.Lines, model.Line{Cells: []string{"held: " + hold.Words, meaning}})
 	}
 	return []model.Section{{Title: "Signs", Lines: []model.Line{
 		{Cells: []string{"›", "the cursor"}},

@@ -204,3 +204,10 @@ func TestTheNextIncidentIsOneThatTheFilterShows(t *testing.T) {
 		d.cursorOn(name)
 	}
 }
+
+func TestHelpExplainsThePanesWordsForAHoldToo(t *testing.T) {
+	d := start(t, liveBoard())
+	d.resize(200, 50)
+	d.press("? G")
+	d.sees("held: may still run", "(the pane says: unfenced)", "(the pane says: bare pod)")
+}
